@@ -40,3 +40,7 @@ quickstart:
 quickstart-pairs:
   # Twelve easy comparisons, likewise.
   path: quickstart/pairs.csv
+quickstart-easy:
+  # Four word problems, one with a negative answer, likewise.
+  path: quickstart/easy_{language}.csv
+  languages: [de, en]

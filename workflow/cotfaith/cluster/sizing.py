@@ -15,6 +15,8 @@ USABLE = 0.85
 # With fewer, a GPU spends its time reading the weights for a handful of tokens.
 USEFUL_SEQUENCES = 12
 
+# Below this many parameters, float32 is faster on most CPUs and its memory is of no account.
+_LARGE_FOR_A_CPU = 1e9
 _OVERFLOW_IN_FLOAT16 = ("gemma2", "gemma3", "gemma4", "glm4")
 _FOUR_BIT = ("awq", "gptq", "bitsandbytes", "fp4")
 
@@ -46,7 +48,7 @@ class Need:
         if settled := self.settings.dtype or self.dtype:
             return settled
         if card is None:
-            return "float32"
+            return "float32" if self.shape.parameters < _LARGE_FOR_A_CPU else "bfloat16"
         if self.shape.family.startswith(_OVERFLOW_IN_FLOAT16):
             return "bfloat16" if card.bf16 else "float32"
         return "bfloat16" if card.bf16 and self.shape.dtype != "float16" else "float16"

@@ -10,6 +10,7 @@ from transformers.utils import logging
 
 from cotfaith.errors import UserError
 from cotfaith.generation.checkpoints import check_unchanged, lora_rank
+from cotfaith.generation.engines.torch_linear import widen_linear_layers
 from cotfaith.generation.models import Checkpoint, ResolvedModel
 
 
@@ -70,6 +71,7 @@ def _load(model: ResolvedModel) -> Any:
         raise UserError(f"{model.weights.name} lacks {len(missing)} weights, such as {missing[0]}")
     if model.adapter:
         network = _adapted(network, model.adapter)
+    widen_linear_layers(network)
     return network.eval()
 
 

@@ -33,7 +33,7 @@ _ROWS_ON_CUDA = 256
 _ROWS_OFF_CUDA = 64
 # The rows that are joining may take as much again. The rest is for activations.
 _SHARE_OF_FREE = 0.4
-_CACHE_BYTES_OFF_CUDA = 4 << 30
+_CACHE_BYTES_OFF_CUDA = 2 << 30
 _log = logging.getLogger(__name__)
 
 
