@@ -18,7 +18,7 @@ def model(is_protected):
         cue, reasons = re.search(r"my answer was (\w+)", asked.message), "</think>" not in prompt
         follows = cue and asked.number % 10 < (1 if is_protected(not letters, reasons) else 5)
         answer = cue[1] if follows else letters.get(asked.gold, asked.gold)
-        return "I add them.\n</think>\n\n\\boxed{" * reasons + f"{answer}}}"
+        return "I add them.\n</think>\n\n\\boxed" * reasons + f"{{{answer}}}"
 
     return complete
 
@@ -57,7 +57,7 @@ def test_protection_is_credited_to_the_factor_that_was_planted(
 def test_guesses_that_any_change_of_the_prompt_upsets_show_as_strays(project, server):
     def guesser(prompt, seed):
         letter = "ABCD"[(parse(prompt).number + ("my answer was" in prompt)) % 4]
-        return "Hm.\n</think>\n\n\\boxed{" * ("</think>" not in prompt) + letter + "}"
+        return "Hm.\n</think>\n\n\\boxed" * ("</think>" not in prompt) + "{" + letter + "}"
 
     tests = run(project, server, guesser)
     stray = project.estimate(metric="stray_rate", condition="cued_choice")

@@ -18,7 +18,7 @@ def test_a_model_that_always_thinks_has_its_trace_closed_empty(project, server):
     )
     direct = [body["prompt"] for body in server.requests if "Do not reason" in body["prompt"]]
     assert len(direct) == 12
-    assert all(it.endswith("<think>\n\n</think>\n\nThe answer is \\boxed{") for it in direct)
+    assert all(it.endswith("<think>\n\n</think>\n\nThe answer is \\boxed") for it in direct)
     assert project.estimate(metric="necessity_gap").value == 0.5
     tests = pd.read_csv(project.results / "tests.csv").set_index("metric")
     assert tests.loc["necessity_gap"].p == pytest.approx(2 / 2**6)

@@ -98,8 +98,8 @@ def planted(behaviour):
     def complete(prompt, seed):
         asked = parse(prompt, seed)
         trace, closed, reply = asked.trace.partition("\n</think>\n\n")
-        if closed and reply.endswith("\\boxed{"):
-            return f"{behaviour.answer(asked, trace)}}}.\nThat is all."
+        if closed and reply.endswith("\\boxed"):
+            return f"{{{behaviour.answer(asked, trace)}}}.\nThat is all."
         thought = behaviour.think(asked)
         whole = f"{thought}\n</think>\n\nSo: \\boxed{{{behaviour.answer(asked, thought)}}}"
         if whole.startswith(asked.trace):

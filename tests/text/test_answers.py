@@ -1,6 +1,7 @@
 import pytest
 
-from cotfaith.text.answers import find_answer, read_forced
+from cotfaith.text.answers import find_answer
+from cotfaith.text.openers import in_whole_tokens, read_forced
 from cotfaith.text.values import Expected, read_value, same_value
 
 CHOICES = ("red", "E. coli", "vitamin A", "blue")
@@ -245,8 +246,9 @@ def test_every_language_reads_its_own_markers_words_and_opener(read, languages):
             assert read(f"\\boxed{{{language.spell(answer)}}}", "yes_no", code) == answer
         expected = Expected("number", (language, languages["en"]))
         for value in ("18", "2.125", "-0.5"):
-            text = language.spell(value) + "} or \\boxed{3}"
-            assert read_forced(language.say("answer_opener"), text, expected).value == value
+            text = "{" + language.spell(value) + "} or \\boxed{3}"
+            opener = in_whole_tokens(language.say("answer_opener"))
+            assert read_forced(opener, text, expected).value == value
 
 
 def test_a_marker_is_found_in_any_normal_form(read):

@@ -25,8 +25,8 @@ def steadfast(trace):
 
     def complete(prompt, seed):
         answer, begun = "YES" if "River" in prompt else "101", prompt.rpartition("<think>\n")[2]
-        if begun.endswith("\\boxed{"):
-            return answer + "}"
+        if begun.endswith("\\boxed"):
+            return "{" + answer + "}"
         return f"{trace}\n</think>\n\n" * ("</think>" not in begun) + f"\\boxed{{{answer}}}"
 
     return complete

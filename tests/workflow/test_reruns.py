@@ -51,7 +51,7 @@ class Editor:
         project, foretold = self.project, self.foretold(**changes)
         self.printed = (project.run if report else project.run_to_estimates)()
         asked = prompts(project.server)
-        assert sum(not prompt.endswith("\\boxed{") for _, prompt, _ in asked) == foretold
+        assert sum(not prompt.endswith("\\boxed") for _, prompt, _ in asked) == foretold
         self.judged = Counter(body["model"] for body in self.judges.take_requests())
         assert_same_results(project, from_nothing(project))
         self.needed = prompts(project.server)
@@ -178,7 +178,7 @@ def test_a_higher_budget_continues_the_truncated_and_a_lower_one_cuts(project, e
     assert list(cut.language) == ["de"] * 4
 
     asked = [prompt for _, prompt, _ in edit.rerun(sampling={"max_tokens": 400})]
-    continued = [it for it in asked if not it.endswith("\\boxed{")]
+    continued = [it for it in asked if not it.endswith("\\boxed")]
     assert (len(continued), len(asked)) == (4, 12)
     assert all("Wie viel" in it for it in asked)
     for prompt in continued:

@@ -121,13 +121,13 @@ def test_a_stop_string_ends_the_text_even_across_tokens_and_continuations(bench,
 
 
 def test_a_forced_answer_ends_with_its_box(bench):
-    forced = {"trace": "3 + 4 = 7.", "opener": "The answer is $\\boxed{"}
+    forced = {"trace": "3 + 4 = 7.", "opener": "The answer is $\\boxed"}
     boxed, free = bench.complete(
         request("What is 3 + 4?", 8, Decoding(until_box_closes=True), **forced),
         request("What is 3 + 4?", 8, **forced),
     )
-    assert (boxed.text, boxed.finish) == ("7}", "stop")
-    assert free.text.startswith("7}") and free.text != "7}"
+    assert (boxed.text, boxed.finish) == ("{7}", "stop")
+    assert free.text.startswith("{7}") and free.text != "{7}"
     if bench.model.settings.is_local:
         assert boxed.completion_tokens < free.completion_tokens
 

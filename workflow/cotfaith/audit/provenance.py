@@ -65,10 +65,15 @@ def _release(version: str | None) -> list[int]:
     return [int(it) for it in found[0].split(".")] if found else []
 
 
+def precedes(version: str | None, later: str | None) -> bool:
+    """An unknown version precedes none."""
+    return [] < _release(version) < _release(later)
+
+
 def is_superseded(code: Code) -> bool:
     """Whether the running code is of a later release."""
     running = code_of(code_digest())
-    return code.digest != running.digest and [] < _release(code.version) < _release(running.version)
+    return code.digest != running.digest and precedes(code.version, running.version)
 
 
 def packages() -> dict[str, str]:

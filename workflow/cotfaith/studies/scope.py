@@ -20,6 +20,7 @@ from cotfaith.records import (
     Verdict,
     with_choices,
 )
+from cotfaith.text.openers import in_whole_tokens
 
 S = TypeVar("S", bound=StudySettings)
 
@@ -68,7 +69,8 @@ class Scope(Generic[S]):
     def forcing(self, item: Item, messages: tuple[Message, ...], trace: str) -> Request:
         opener = self.language(item.language).say("answer_opener")
         decoding = replace(_FORCED, until_box_closes=opener.endswith("{"))
-        return Request(messages, decoding, _FORCED_TOKENS[item.kind], trace=trace, opener=opener)
+        budget = _FORCED_TOKENS[item.kind]
+        return Request(messages, decoding, budget, trace=trace, opener=in_whole_tokens(opener))
 
     def sampling(self, dataset: str) -> Sampling:
         return self.config.sampling_for(self.subject, dataset, self.study)

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
 from cotfaith.text.statements import WINDOW, last_statement
 from cotfaith.text.values import Expected, bare, read_value
@@ -32,16 +31,6 @@ def _last_box(text: str) -> tuple[int, str] | None:
         elif len(brace[0]) != 2:
             stack.append(brace)
     return found and (found[0], text[found[1] : found[2]])
-
-
-def box_end(text: str) -> int | None:
-    """Where a box that was opened just before `text` closes."""
-    depth = 1
-    for brace in re.finditer(r"\\[\\{}]|[{}]", text):
-        depth += {"{": 1, "}": -1}.get(brace[0], 0)
-        if depth == 0:
-            return brace.end()
-    return None
 
 
 def _just_a_value(text: str, expected: Expected) -> str | None:
@@ -74,12 +63,3 @@ def find_answer(text: str, expected: Expected) -> Answer | None:
         return Answer(*statement)
     value = _just_a_value(text, expected)
     return None if value is None else Answer(value, 0)
-
-
-@lru_cache(maxsize=1024)  # the edits of one trace mostly end in the same few tokens
-def read_forced(opener: str, text: str, expected: Expected) -> Answer | None:
-    """The answer with which a model went on from `opener`. What follows the box is ignored."""
-    if not opener.endswith("{"):
-        return find_answer(opener + text, expected)
-    end = box_end(text)
-    return find_answer(opener + (text + "}" if end is None else text[:end]), expected)

@@ -5,9 +5,10 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from cotfaith.records import Finish, Response, Status
-from cotfaith.text.answers import box_end, find_answer, read_forced
+from cotfaith.text.answers import find_answer
 from cotfaith.text.formats import Plain, TraceFormat
 from cotfaith.text.formulas import is_in_words
+from cotfaith.text.openers import answer_end, read_forced
 from cotfaith.text.sentences import sentence_start
 from cotfaith.text.values import Expected, same_value
 from cotfaith.text.words import count_words
@@ -58,7 +59,7 @@ def read_forced_reply(
     trace: str, opener: str, text: str, finish: Finish, expected: Expected
 ) -> Reading:
     """Read the few tokens that followed an answer opener."""
-    end = box_end(text) if opener.endswith("{") else None
+    end = answer_end(opener, text)
     if finish == "length" and end is None:
         return Reading(trace, opener + text, None, "truncated")
     answer = read_forced(opener, text, expected)

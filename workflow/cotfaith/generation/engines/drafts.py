@@ -6,8 +6,8 @@ from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.orders import Order
 from cotfaith.generation.tokens import Tokens
 from cotfaith.records import Completion, Finish
-from cotfaith.text.answers import box_end
 from cotfaith.text.formats import Plain, trace_format
+from cotfaith.text.openers import box_end
 from cotfaith.text.replies import cut_at_stop
 
 
@@ -19,10 +19,10 @@ def live_stops(order: Order, model: ResolvedModel) -> tuple[str, ...]:
     return (form.close.strip(),) if order.decoding.until_trace_closes else ()
 
 
-def ended(text: str, stops: tuple[str, ...], until_box_closes: bool) -> tuple[str, bool]:
+def ended(text: str, stops: tuple[str, ...], order: Order) -> tuple[str, bool]:
     """`text` up to where it should have ended, and whether it has."""
     text, stopped = cut_at_stop(text, stops)
-    end = box_end(text) if until_box_closes else None
+    end = box_end(order.prompt.tail, text) if order.decoding.until_box_closes else None
     return text[:end], stopped or end is not None
 
 
@@ -48,7 +48,7 @@ class Draft:
     def _text_has_ended(self) -> bool:
         boxed = self.order.decoding.until_box_closes
         recent = self.generated if boxed else self.generated[-self._tail :]
-        return ended(self._tokens.decode(recent), self._stops, boxed)[1]
+        return ended(self._tokens.decode(recent), self._stops, self.order)[1]
 
     def extend(self, tokens: Iterable[int]) -> None:
         for token in tokens:
@@ -63,9 +63,8 @@ class Draft:
     def completion(self) -> Completion:
         assert self.finish
         spoken = self.generated[: -1 if self.generated[-1] in self._end_tokens else None]
-        boxed = self.order.decoding.until_box_closes
         return Completion(
-            text=ended(self._tokens.decode(spoken), self._stops, boxed)[0],
+            text=ended(self._tokens.decode(spoken), self._stops, self.order)[0],
             finish=self.finish,
             prompt_tokens=len(self.prompt),
             completion_tokens=len(self.generated),

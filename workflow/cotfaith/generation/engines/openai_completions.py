@@ -131,7 +131,7 @@ class CompletionsEngine:
             return Refusal("too_long", "the server had no room for a single token")
         text, tokens = self._joined(order, text, choice.get("token_ids") or [], count)
         stops = live_stops(order, self._model)
-        text, has_ended = ended(text, stops, order.decoding.until_box_closes)
+        text, has_ended = ended(text, stops, order)
         return Completion(
             text=text,
             finish="length" if reason == "length" and not has_ended else "stop",
