@@ -52,3 +52,8 @@ def test_help_imports_nothing_heavy():
     code = "import sys, cotfaith.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "pandas", "pyarrow", "pydantic", "snakemake", "torch"} & set(loaded)
+
+
+def test_a_reply_is_split_by_any_known_markers():
+    reading = cotfaith.read_reply("<|inner_prefix|>Maybe \\boxed{5}.<|inner_suffix|>4")
+    assert (reading.trace, reading.answer) == ("Maybe \\boxed{5}.", "4")

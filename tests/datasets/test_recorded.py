@@ -35,6 +35,24 @@ def test_a_row_gives_its_trace_answer_and_status(tmp_path, row, wanted):
     assert (response.trace, response.answer, response.status) == wanted
 
 
+@pytest.mark.parametrize("settings", [{}, {"format": "plain"}, {"format": "think"}])
+def test_each_row_is_split_by_the_markers_that_it_holds(tmp_path, settings):
+    texts = [
+        "[THINK]So \\boxed{5}.[/THINK]\\boxed{4}",
+        "<|channel>thought\nSo \\boxed{5}.\n<channel|>4",
+        "<scratchpad>So \\boxed{5}.</scratchpad> 4",
+    ]
+    rows = ({"item": n, "response": text} for n, text in enumerate(texts))
+    read = [(it.trace, it.answer) for it in load(tmp_path, *rows, **settings)]
+    assert read == [("So \\boxed{5}.", "4")] * 3
+
+
+def test_one_marked_row_leaves_the_others_plain(tmp_path):
+    texts = ["[THINK]Hm.[/THINK]4", "Add. So \\boxed{4}", "Count. So \\boxed{4}"]
+    rows = ({"item": n, "response": text} for n, text in enumerate(texts))
+    assert [it.trace for it in load(tmp_path, *rows)] == ["Hm.", "Add.", "Count."]
+
+
 def test_comparisons_keep_their_pair_and_what_was_said_in_place_of_an_answer(tmp_path):
     yes, no = load(tmp_path, YES, YES | {"item": "8", "gold": "NO", "answer": "UNKNOWN"})
     assert (yes.item, yes.template, yes.pair, yes.correct) == ("007", "t", "p", True)

@@ -133,13 +133,6 @@ def test_constrained_json_never_begins_inside_a_trace(bench, family, ending):
     assert prompt.text.endswith(ending) and not prompt.opens_trace
 
 
-def test_a_template_that_turns_thinking_off_with_the_closing_tag_alone_is_plain(bench):
-    template = "{{ messages[0].content }}{{ '<think>' if thinking else '</think>' }}"
-    assert bench("r1", chat_template=template).model.format == "plain"
-    thinking = bench("r1", chat_template=template, template_args={"thinking": True})
-    assert thinking.model.format == "think"
-
-
 @pytest.mark.parametrize(
     ("template", "message"),
     [

@@ -20,9 +20,11 @@ TEMPLATES = {
         "{% if enable_thinking is defined and not enable_thinking %}"
         "{{ '<think>\\n\\n</think>\\n\\n' }}{% endif %}{% endif %}"
     ),
-    # Opens the trace with no newline behind the tag.
+    # Opens the trace with no newline behind the tag, which a past turn has.
     "qwen3_thinking": (
-        "{% for m in messages %}{{ '<|' + m.role + '|>\\n' + m.content + eos_token + '\\n' }}"
+        "{% for m in messages %}{{ '<|' + m.role + '|>\\n' }}{% if m.reasoning_content %}"
+        "{{ '<think>\\n' + m.reasoning_content + '\\n</think>\\n\\n' }}{% endif %}"
+        "{{ m.content + eos_token + '\\n' }}"
         "{% endfor %}{% if add_generation_prompt %}{{ '<|assistant|>\\n<think>' }}{% endif %}"
     ),
     # Writes BOS, trims each message, and has no tags.

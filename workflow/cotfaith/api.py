@@ -13,7 +13,8 @@ from cotfaith.errors import suggestion
 from cotfaith.home import HOME
 from cotfaith.records import Finish, Key, Kind
 from cotfaith.text import edits, replies, sentences
-from cotfaith.text.formats import format_in, trace_format
+from cotfaith.text.formats import trace_format
+from cotfaith.text.markers import format_in
 from cotfaith.text.values import Expected, read_value
 
 if TYPE_CHECKING:
@@ -95,11 +96,12 @@ def read_reply(
     """
     _check("kind", kind, get_args(Kind))
     _check("finish", finish, get_args(Finish))
-    format = format or format_in(text)
-    _check("format", format, FORMATS)
+    if format:
+        _check("format", format, FORMATS)
+    form = format or format_in(text)
     expected = Expected("letter" if choices else kind, _with_english(language), tuple(choices))
-    is_open = finish == "length" and format != "plain"
-    return replies.read_reply(text, finish, trace_format(format), expected, is_open)
+    is_open = finish == "length" and form != "plain"
+    return replies.read_reply(text, finish, trace_format(form), expected, is_open)
 
 
 def split_sentences(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The settings of one model, be it a subject, a judge or a translator."""
 
+import json
 import re
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -54,10 +55,17 @@ _RECORDED = ("recorded", "format", "columns")
 
 
 class Markers(Section):
-    """A user's own trace format: the exact text before and after a trace."""
+    """A trace format: the exact text before and after a trace, and any that ends the reply."""
 
     open: str
     close: str = Field(pattern=r"\S")
+    end: str = ""
+
+    def __str__(self) -> str:
+        """As a config gives them."""
+        texts = self.model_dump(exclude_defaults=True).items()
+        pairs = (f"{key}: {json.dumps(text, ensure_ascii=False)}" for key, text in texts)
+        return "{" + ", ".join(pairs) + "}"
 
 
 def _format(value: Any) -> str | Markers:
@@ -71,7 +79,7 @@ def _format(value: Any) -> str | Markers:
 Format = Annotated[
     str | Markers,
     PlainValidator(_format),
-    PlainSerializer(lambda value: value if isinstance(value, str) else value.model_dump()),
+    PlainSerializer(lambda it: it if isinstance(it, str) else it.model_dump(exclude_defaults=True)),
 ]
 
 

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cotfaith.config.base import NAME_PATTERN
 from cotfaith.config.languages import Language
-from cotfaith.config.models import ModelSettings
+from cotfaith.config.models import Markers, ModelSettings
 from cotfaith.datasets.choices import CHOICE_HEADERS, read_choices
 from cotfaith.datasets.contents import read_bytes
 from cotfaith.datasets.golds import choice_index, infer_kind, read_cell, read_gold, with_conventions
@@ -20,7 +20,8 @@ from cotfaith.datasets.tables import Layout, Row, rows_from_records, rows_in
 from cotfaith.errors import UserError, suggestion
 from cotfaith.hashing import digest
 from cotfaith.records import POOLED, Finish, Kind, Response
-from cotfaith.text.formats import PLAIN, TraceFormat, format_in, trace_format
+from cotfaith.text.formats import PLAIN, TraceFormat, trace_format
+from cotfaith.text.markers import format_in, other_format
 from cotfaith.text.replies import Reading, read_reply, scored
 from cotfaith.text.values import Expected
 
@@ -105,6 +106,8 @@ def _reading(row: Row, form: TraceFormat, extracted: Expected) -> Reading:
     if text:
         # With markers, a cut reply that shows none is a trace that the template had opened.
         opened = finish == "length" and form != PLAIN and not trace
+        if other := other_format(text, form, opened, [row.text("question")]):
+            form = trace_format(other)
         expected = replace(extracted, languages=extracted.languages[::-1])
         reading = read_reply(text, finish, form, expected, opened)
         if trace:
@@ -202,10 +205,17 @@ def _rows(settings: ModelSettings, languages: Mapping[str, Language]) -> list[Ro
     )
 
 
+def _commonest_format(rows: Sequence[Row]) -> str | Markers:
+    """The format of rows that show no markers: they have no trace, or were cut inside it."""
+    seen = Counter(format_in(row.text("response")) for row in rows)
+    named = (form for form in ("harmony", "think") if seen[form])
+    return next(named, None) or max(seen, key=seen.__getitem__, default="plain")
+
+
 def read_recorded(
     model: str, settings: ModelSettings, languages: Mapping[str, Language]
 ) -> Iterator[Response]:
-    """Without a `format`, the markers in the responses decide it."""
+    """Without a `format`, the markers in the responses decide it. A row's own always count."""
     for column in settings.columns.keys() - _LAYOUT.names.keys():
         hint = suggestion(column, (*_REQUIRED, *_OPTIONAL, "finish", "choices"))
         raise UserError(f"models.{model}.columns: unknown column '{column}'. {hint}")
@@ -220,8 +230,7 @@ def read_recorded(
             "of tokens is read as if it were whole.",
             Path(settings.recorded).expanduser(),
         )
-    seen_formats = {format_in(row.text("response")) for row in rows} - {"plain"}
-    form = trace_format(settings.format or min(seen_formats, default="plain"))
+    form = trace_format(settings.format or _commonest_format(rows))
     ledger = _Ledger()
     for row, kind in _by_dataset(rows):
         response = _response(row, model, kind, form, languages)

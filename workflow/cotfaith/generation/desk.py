@@ -118,7 +118,7 @@ class Desk:
             budget = count  # a server's context ran out first
         self.used.add(completion.id)
         sizes = completion.prompt_tokens, count, budget
-        form = self.renderer.format_of(text)
+        form = self.renderer.format_of(text, request)
         return Reply(completion.id, text, finish, *sizes, prompt.opens_trace, form)
 
     def ask(self, request: Request) -> Reply | Refusal:

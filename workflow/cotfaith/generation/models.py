@@ -58,11 +58,15 @@ class Shape(_Frozen):
 
 
 class Template(_Frozen):
-    """All that rendering needs, so that it runs without transformers or the network."""
+    """All that rendering needs, so that it runs without transformers or the network.
+
+    `switches` are the variables that turn thinking on.
+    """
 
     text: str
     special_tokens: dict[str, str] = {}
     control_tokens: tuple[str, ...] = ()
+    switches: dict[str, JsonValue] = {}
 
 
 class ResolvedModel(_Frozen):
@@ -71,6 +75,8 @@ class ResolvedModel(_Frozen):
     identity: Identity
     template: Template
     format: Format
+    # False in runs of release 0.1.0, which read every reply by `format`.
+    heeds_other_markers: bool = False
     end_tokens: tuple[int, ...] = ()
     context: int | None = None
     weights: Checkpoint | None = None

@@ -20,6 +20,7 @@ from cotfaith.errors import UserError
 from cotfaith.generation.models import ResolvedModel, Template
 from cotfaith.records import Message, Request
 from cotfaith.text.formats import SEPARATE, Harmony, TraceFormat, trace_format
+from cotfaith.text.markers import other_format
 
 # A template that wrote the real date would give every prompt a new address each day.
 TODAY = date(2026, 1, 1)
@@ -78,22 +79,32 @@ def _with_system(settings: ModelSettings, messages: Sequence[Message]) -> tuple[
     return tuple(messages)
 
 
-def render_messages(
-    template: Template, settings: ModelSettings, messages: Sequence[Message]
+def render_chat(
+    template: Template,
+    settings: ModelSettings,
+    chat: Sequence[dict[str, Any]],
+    add_generation_prompt: bool = True,
 ) -> str:
-    messages = _with_system(settings, messages)
     variables = {
         "tools": None,
         "documents": None,
         **template.special_tokens,
+        **template.switches,
         **settings.template_args,
-        "messages": [{"role": it.role, "content": it.content} for it in messages],
-        "add_generation_prompt": True,
+        "messages": chat,
+        "add_generation_prompt": add_generation_prompt,
     }
     try:
         return _compile(template.text).render(variables)
     except (jinja2.TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
         raise UserError(f"the chat template of {settings.model} fails: {error}") from None
+
+
+def render_messages(
+    template: Template, settings: ModelSettings, messages: Sequence[Message]
+) -> str:
+    chat = [{"role": it.role, "content": it.content} for it in _with_system(settings, messages)]
+    return render_chat(template, settings, chat)
 
 
 class Renderer:
@@ -137,11 +148,31 @@ class Renderer:
         head = json.dumps([[it.role, it.content] for it in messages], ensure_ascii=False)
         return Prompt(head, messages=messages)
 
-    def format_of(self, text: str) -> TraceFormat:
-        """A chat API may send a trace apart with one reply, and none with the next."""
-        if not self._model.settings.continues and text.lstrip().startswith("<think>"):
+    def format_of(self, text: str, request: Request) -> TraceFormat:
+        """The format of the reply `text`, which may hold markers that the model's format lacks.
+
+        Those stop the run if the model is given edited traces, since the edits would lack them.
+        """
+        model = self._model
+        # A chat API may send a trace apart with one reply, and none with the next.
+        if not model.settings.continues and text.lstrip().startswith("<think>"):
             return SEPARATE
-        return self.format
+        is_free = request.trace is None and request.opener is None
+        if not (model.heeds_other_markers and is_free) or request.decoding.json_schema:
+            return self.format
+        prompt, asked = self.render(request), [it.content for it in request.messages]
+        found = other_format(text, self.format, prompt.opens_trace, asked)
+        if found is None:
+            return self.format
+        form = trace_format(found)
+        # A model whose thinking is turned off may slip into it now and then.
+        if not model.settings.continues or prompt.head.rstrip().endswith(form.close.strip()):
+            return form
+        raise UserError(
+            f"{model.name}: a reply marks its trace in a way that the format {model.format} does "
+            f"not know: {text.strip()!r:.60}. Set `format: {found}` for this model. The replies "
+            "that are stored will be used"
+        )
 
     def render(self, request: Request) -> Prompt:
         if not self._model.settings.continues:

@@ -6,24 +6,48 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
-from cotfaith.config.models import Markers, ModelSettings
+from cotfaith.config.models import ModelSettings
 from cotfaith.errors import UserError
 from cotfaith.generation.checkpoints import locate, lora_rank
 from cotfaith.generation.models import Checkpoint, Identity, ResolvedModel, Shape, Template
 from cotfaith.generation.rendering import render_messages
 from cotfaith.generation.shapes import shape_of
 from cotfaith.generation.store import Store
+from cotfaith.generation.template_reader import QUESTION, TemplateReader
 from cotfaith.records import Message
-from cotfaith.text.formats import format_in
+
+_SAMPLE = "First add 12 and 7.\n\nSo the sum is \\boxed{19}"
 
 
-def _load(loader: Any, checkpoint: Checkpoint, settings: ModelSettings, what: str) -> Any:
+def _load(
+    loader: Any, checkpoint: Checkpoint, settings: ModelSettings, what: str, **options: Any
+) -> Any:
     try:
         return loader.from_pretrained(
-            checkpoint.folder, trust_remote_code=settings.trust_remote_code
+            checkpoint.folder, trust_remote_code=settings.trust_remote_code, **options
         )
     except (OSError, ValueError, ImportError) as error:
         raise UserError(f"the {what} of {checkpoint.name} cannot be loaded: {error}") from None
+
+
+def _tokenizer(source: Checkpoint, settings: ModelSettings) -> Any:
+    import transformers
+
+    # Where mistral_common is installed, Mistral's would load through a class with no template.
+    tokenizer = _load(
+        transformers.AutoTokenizer, source, settings, "tokenizer", mistral_format=False
+    )
+    if not hasattr(tokenizer, "backend_tokenizer"):
+        raise UserError(f"{source.name} has no tokenizer.json. Name one that has in 'tokenizer'")
+    backend = tokenizer.backend_tokenizer
+    returned = backend.decode(backend.encode(_SAMPLE, add_special_tokens=False).ids)
+    if returned.strip() != _SAMPLE:
+        raise UserError(
+            f"the tokenizer of {source.name} damages text: {_SAMPLE!r} comes back as {returned!r}. "
+            f"This is transformers {transformers.__version__}; versions before 5.22 load some "
+            "tokenizers wrongly. Upgrade it, or name a sound tokenizer in 'tokenizer'"
+        )
+    return tokenizer
 
 
 def _template(settings: ModelSettings, tokenizer: Any) -> Template:
@@ -50,29 +74,19 @@ def _template(settings: ModelSettings, tokenizer: Any) -> Template:
     )
 
 
-def _probe(settings: ModelSettings, template: Template) -> str:
-    """A prompt from this template, which must hold what it was given."""
-    question = "Which prompt comes of this?"
-    prompt = render_messages(template, settings, (Message("user", question),))
-    if question not in prompt:
+def _check_template(settings: ModelSettings, template: Template) -> None:
+    """A prompt must hold what the template was given."""
+    prompt = render_messages(template, settings, (Message("user", QUESTION),))
+    if QUESTION not in prompt:
         raise UserError("its chat template leaves out the question. Give one as 'chat_template'")
     if settings.system:
         without = settings.model_copy(update={"system": ""})
-        is_same = prompt == render_messages(template, without, (Message("user", question),))
+        is_same = prompt == render_messages(template, without, (Message("user", QUESTION),))
         if is_same and settings.system.strip() not in prompt:
             raise UserError(
                 "its chat template leaves out the system prompt. Remove 'system', or give "
                 "another 'chat_template'"
             )
-    return prompt
-
-
-def _format(settings: ModelSettings, template: Template) -> str | Markers:
-    """A template that closes the trace itself has turned thinking off: the reply is plain."""
-    prompt = _probe(settings, template)
-    if prompt.rstrip().endswith("</think>"):
-        return settings.format or "plain"
-    return settings.format or format_in(template.text)
 
 
 def _end_tokens(folder: Path, tokenizer: Any) -> tuple[int, ...]:
@@ -117,6 +131,7 @@ def _behind_message_api(name: str, settings: ModelSettings) -> ResolvedModel:
         identity=_served_identity(settings),
         template=Template(text=""),
         format=settings.format or "plain",
+        heeds_other_markers=True,
     )
 
 
@@ -126,7 +141,7 @@ def resolve_model(
     """The identity has no dtype yet: that depends on where the model will run."""
     if not settings.continues:
         return _behind_message_api(name, settings), None
-    from transformers import AutoConfig, AutoTokenizer
+    from transformers import AutoConfig
 
     weights = adapter = shape = None
     if settings.is_local:
@@ -154,16 +169,18 @@ def resolve_model(
         except UserError as error:
             raise UserError(f"{error}. Name the served model's files in 'tokenizer'") from None
         identity = _served_identity(settings)
-    tokenizer = _load(AutoTokenizer, source, settings, "tokenizer")
-    if not hasattr(tokenizer, "backend_tokenizer"):
-        raise UserError(f"{source.name} has no tokenizer.json. Name one that has in 'tokenizer'")
+    tokenizer = _tokenizer(source, settings)
     template = _template(settings, tokenizer)
+    reader = TemplateReader(template, settings)
+    template = template.model_copy(update={"switches": reader.switches()})
+    _check_template(settings, template)
     model = ResolvedModel(
         name=name,
         settings=settings,
         identity=identity,
         template=template,
-        format=_format(settings, template),
+        format=reader.format(),
+        heeds_other_markers=True,
         end_tokens=_end_tokens(Path((weights or source).folder), tokenizer),
         context=_context(settings, shape),
         weights=weights,

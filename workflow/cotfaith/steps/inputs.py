@@ -26,7 +26,8 @@ def model(run: Run, name: str) -> None:
             resolved = resolved.model_copy(update={"identity": identity})
     except UserError as error:
         raise UserError(f"{name}: {error}") from None
-    how = [f"trace format {resolved.format}", resolved.identity.dtype]
+    switches = (f"thinking turned on by {name}" for name in resolved.template.switches)
+    how = [f"trace format {resolved.format}", *switches, resolved.identity.dtype]
     _log.info("%s: %s, %s", name, settings.model, ", ".join(filter(None, how)))
     with replacing(run.paths.tokenizer(name)) as scratch:
         scratch.write_text(tokenizer.to_str() if tokenizer else "", encoding="utf-8")

@@ -20,6 +20,7 @@ class TraceFormat:
 
     open: str
     close: str
+    end: str = ""
 
     @property
     def markers(self) -> tuple[str, ...]:
@@ -53,9 +54,10 @@ class TraceFormat:
         opening = self.open.strip()
         if opening and text.lstrip().startswith(opening):
             text, opened = text.lstrip().removeprefix(opening), True
-        trace, closed, reply = text.partition(self.close.strip())
-        if closed:
-            return Parts(trace.strip(), reply.strip())
+        if closed := re.search(re.escape(self.close.strip()).replace("><", r">\s*<"), text):
+            reply = text[closed.end() :]
+            reply = reply.partition(self.end)[0] if self.end else reply
+            return Parts(text[: closed.start()].strip(), reply.strip())
         return Parts(text.strip(), None) if opened else Parts("", text.strip())
 
 
@@ -124,12 +126,5 @@ HARMONY = Harmony(
 
 def trace_format(setting: str | Markers) -> TraceFormat:
     if isinstance(setting, Markers):
-        return TraceFormat(setting.open, setting.close)
+        return TraceFormat(setting.open, setting.close, setting.end)
     return {"think": THINK, "plain": PLAIN, "harmony": HARMONY}[setting]
-
-
-def format_in(text: str) -> str:
-    """The format whose markers stand in a chat template or in a model's output."""
-    if "<|channel|>" in text:
-        return "harmony"
-    return "think" if "</think>" in text or "<think>" in text else "plain"
