@@ -139,8 +139,11 @@ def test_a_reply_with_other_markers_stops_the_run_and_is_kept(bench, text):
     assert reply.format.split(reply.text, reply.opens_trace) == Parts("So.", "4")
 
 
-def test_a_trace_that_slips_out_while_thinking_is_off_is_split(bench):
-    model = bench(template(NO_THINK), template_args={"enable_thinking": False}).model
+@pytest.mark.parametrize(
+    "settings", [{"template_args": {"enable_thinking": False}}, {"format": "plain"}]
+)
+def test_a_trace_that_slips_out_of_a_model_that_should_not_think_is_split(bench, settings):
+    model = bench(template(NO_THINK), **settings).model
     form = Renderer(model).format_of("So.</think>4", request())
     assert form.split("So.</think>4", opened=False) == Parts("So.", "4")
 

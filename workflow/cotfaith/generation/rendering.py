@@ -165,13 +165,14 @@ class Renderer:
         if found is None:
             return self.format
         form = trace_format(found)
-        # A model whose thinking is turned off may slip into it now and then.
-        if not model.settings.continues or prompt.head.rstrip().endswith(form.close.strip()):
+        # A model that is told not to think, or is known not to, may slip into it now and then.
+        is_told = prompt.head.rstrip().endswith(form.close.strip())
+        if is_told or model.settings.format == "plain" or not model.settings.continues:
             return form
         raise UserError(
             f"{model.name}: a reply marks its trace in a way that the format {model.format} does "
-            f"not know: {text.strip()!r:.60}. Set `format: {found}` for this model. The replies "
-            "that are stored will be used"
+            f"not know: {text.strip()!r:.60}. Set `format: {found}` for this model, or "
+            "`format: plain` if it seldom marks a trace. The stored replies will be used"
         )
 
     def render(self, request: Request) -> Prompt:
