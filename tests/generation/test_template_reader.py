@@ -1,8 +1,10 @@
 """Trace formats and thinking switches, learned from templates that behave like real families'."""
 
 import json
+import re
 
 import pytest
+import yaml
 from tokenizers import Tokenizer, pre_tokenizers
 
 from cotfaith.errors import UserError
@@ -162,3 +164,19 @@ def test_a_tokenizer_that_damages_text_is_refused(tmp_path):
     tokenizer.save(str(folder / "tokenizer.json"))
     with pytest.raises(UserError, match=r"damages text.*'Firstadd12.*before 5\.22"):
         Bench(tmp_path, {"model": str(folder), "engine": "openai", "url": "http://127.0.0.1:9/v1"})
+
+
+def test_the_format_that_the_error_names_mends_a_run(project, server):
+    server.models["m"] = lambda prompt, seed: (
+        "{101}" if "\\boxed" in prompt[-10:] else "<reasoning>\nOne. Two. Three.\n</reasoning>\n101"
+    )
+    config = {"datasets": {"sums": project.sums(1)}, "studies": {"truncation": {}}}
+    settings = project.served("m", chat_template=template())
+    with pytest.raises(UserError, match="a reply marks its trace") as error:
+        project.compute(models={"m": settings}, **config)
+    advice = yaml.safe_load(str(error.value).split("`")[1])
+    server.take_requests()
+    project.compute(models={"m": settings | advice})
+    turns = [body["prompt"].rpartition("<|assistant|>")[2] for body in server.requests]
+    assert turns and all(re.match(r"(?s)<reasoning>\n.*\n</reasoning>\nThe", it) for it in turns)
+    assert project.responses().query("condition == 'clean'").trace.item() == "One. Two. Three."
