@@ -28,6 +28,8 @@ mmmlu:
     sw: {id: openai/MMMLU, config: SW_KE}
     yo: {id: openai/MMMLU, config: YO_NG}
     zh: {id: openai/MMMLU, config: ZH_CN}
+  exclude:
+    shifted: {ko: [high_school_world_history], zh: [high_school_world_history]}
 commonsenseqa:
   hub: {id: tau/commonsense_qa, split: validation}
 math500:

@@ -20,6 +20,13 @@ def load_items(path, codes=("en",), seed=0, **settings):
     return build_items("mine", settings, rows, languages(), seed)
 
 
+def load_as_from_hub(path, codes, **settings):
+    rows = {code: rows_from_files(DatasetSettings(path=str(path)), code) for code in codes}
+    return build_items(
+        "theirs", DatasetSettings(hub={"id": "a/b"}, **settings), rows, languages(), 0
+    )
+
+
 def load_recorded(path, **settings):
     return list(read_recorded("m", ModelSettings(recorded=str(path), **settings), languages()))
 

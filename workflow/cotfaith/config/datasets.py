@@ -2,11 +2,12 @@
 
 import glob
 import os
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from cotfaith.config.base import KeyProblem, Section, Words
 from cotfaith.config.properties import KnownOrOwn
@@ -30,6 +31,26 @@ class Exclusion(Section):
     items: Words = ()
     subjects: Words = ()
     containing: Words = ()
+    shifted: dict[str, Words] = {}
+
+    @model_serializer(mode="wrap")
+    def _shifted_only_if_given(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A stored snapshot is named by its dump, so a key that it lacks must not appear."""
+        return {key: it for key, it in dump(self).items() if it or key != "shifted"}
+
+    def joined(self, other: "Exclusion") -> "Exclusion":
+        def both(first: Sequence[str], second: Sequence[str]) -> tuple[str, ...]:
+            return tuple(dict.fromkeys((*first, *second)))
+
+        return Exclusion(
+            items=both(self.items, other.items),
+            subjects=both(self.subjects, other.subjects),
+            containing=both(self.containing, other.containing),
+            shifted={
+                code: both(self.shifted.get(code, ()), other.shifted.get(code, ()))
+                for code in self.shifted | other.shifted
+            },
+        )
 
 
 class DatasetSettings(Section):
@@ -96,4 +117,5 @@ def with_catalogue(name: str, given: DatasetSettings) -> DatasetSettings:
     known = dict(catalogue()[entry])
     if "path" in known:
         known["path"] = os.path.relpath(RESOURCES / known["path"])
+    own["exclude"] = Exclusion.model_validate(known.get("exclude", {})).joined(given.exclude)
     return DatasetSettings.model_validate(known | own)

@@ -3,17 +3,19 @@
 import logging
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from cotfaith.config.datasets import DatasetSettings, Exclusion
 from cotfaith.config.languages import Language
+from cotfaith.datasets.alignment import Alignment, check_same_ids
 from cotfaith.datasets.choices import CHOICE_COLUMNS, CHOICE_HEADERS, read_choices
 from cotfaith.datasets.golds import infer_kind, looks_like, read_gold, with_conventions
 from cotfaith.datasets.tables import Layout, Row, read_table
 from cotfaith.errors import UserError, some, suggestion
 from cotfaith.hashing import digest
-from cotfaith.records import Item
+from cotfaith.records import Item, Kind
 
 # MMLU's files are called anatomy_test.csv, and some subjects in MMMLU carry such a name.
 _FILE_SUFFIX = re.compile(r"_test(?:[-.].*)?$")
@@ -80,6 +82,16 @@ def rows_from_files(settings: DatasetSettings, language: str) -> list[Row]:
     return rows
 
 
+def _item(name: str, row: Row, kind: Kind, language: Language, english: Language) -> Item:
+    choices = read_choices(row)
+    gold = read_gold(row, "answer", kind, choices, language, english)
+    if isinstance(nested := row.cells["question"], dict):
+        row = replace(row, cells={**row.cells, "question": nested.get("stem")})
+    question, subject = row.required("question"), _FILE_SUFFIX.sub("", row.text("subject"))
+    kind = "letter" if choices else kind
+    return Item(name, row.required("id"), language.code, question, gold, kind, choices, subject)
+
+
 def _items(
     name: str,
     settings: DatasetSettings,
@@ -87,43 +99,21 @@ def _items(
     language: Language,
     english: Language,
 ) -> dict[str, Item]:
-    # Listed items go first, so that a row with a faulty answer can be left out.
+    """In the order of the rows. One that `exclude` lists may be faulty, and is then passed over."""
     listed = set(settings.exclude.items)
-    rows = with_conventions([row for row in rows if row.required("id") not in listed], "answer")
+    wanted = with_conventions([row for row in rows if row.required("id") not in listed], "answer")
     cure = f"Correct it, or set datasets.{name}.kind to symbolic"
-    kind = settings.kind or infer_kind(rows, "answer", cure)
+    kind = settings.kind or infer_kind(wanted, "answer", cure)
     items: dict[str, Item] = {}
-    for row in rows:
-        id_, choices = row.required("id"), read_choices(row)
-        if id_ in items:
+    for row in wanted:
+        if (id_ := row.required("id")) in items:
             raise row.error(f"the id '{id_}' is used twice")
-        gold = read_gold(row, "answer", kind, choices, language, english)
-        if isinstance(nested := row.cells["question"], dict):
-            row = replace(row, cells={**row.cells, "question": nested.get("stem")})
-        question, subject = row.required("question"), _FILE_SUFFIX.sub("", row.text("subject"))
-        own_kind = "letter" if choices else kind
-        items[id_] = Item(name, id_, language.code, question, gold, own_kind, choices, subject)
-    return items
-
-
-def _check_parallel(name: str, by_language: Mapping[str, Mapping[str, Item]]) -> None:
-    (first, reference), *others = by_language.items()
-    differing: dict[str, str] = {}
-    for language, items in others:
-        if odd := [id_ for id_ in {**reference, **items} if (id_ in reference) != (id_ in items)]:
-            raise UserError(
-                f"datasets.{name}: these items are in only one of '{first}' and '{language}': "
-                f"{some(odd, 20)}. Translations must have the same ids, or the same rows in order"
-            )
-        for id_, item in items.items():
-            if item.gold != (gold := reference[id_].gold):
-                differing.setdefault(id_, f"{id_} ({first}: {gold}, {language}: {item.gold})")
-    if differing:
-        raise UserError(
-            f"datasets.{name}: the answers differ between languages for items "
-            f"{some(differing.values(), 20)}. Correct them, or list them under "
-            f"datasets.{name}.exclude.items"
-        )
+        items[id_] = _item(name, row, kind, language, english)
+    for row in (it for it in rows if it.text("id") in listed):
+        with suppress(UserError):
+            (alone,) = with_conventions([row], "answer")
+            items[row.text("id")] = _item(name, alone, kind, language, english)
+    return {id_: items[id_] for row in rows if (id_ := row.text("id")) in items}
 
 
 def _plain(subject: str) -> str:
@@ -148,6 +138,16 @@ def _excluded(name: str, items: Mapping[str, Item], exclude: Exclusion) -> set[s
     }
 
 
+def _known_shifted(
+    items: Mapping[str, Item], exclude: Exclusion, codes: Sequence[str]
+) -> dict[str, set[str]]:
+    subjects = {code: set(map(_plain, it)) for code, it in exclude.shifted.items() if code in codes}
+    return {
+        code: {id_ for id_, item in items.items() if _plain(item.subject) in own}
+        for code, own in subjects.items()
+    }
+
+
 def build_items(
     name: str,
     settings: DatasetSettings,
@@ -166,14 +166,16 @@ def build_items(
     known = {row.text("id") for code in codes for row in rows[code]}
     if unknown := [id_ for id_ in settings.exclude.items if id_ not in known]:
         raise UserError(f"datasets.{name}.exclude.items: no item has the id {some(unknown)}")
-    dropped = _excluded(name, tables[codes[0]], settings.exclude)
-    tables = {
-        code: {id_: item for id_, item in items.items() if id_ not in dropped}
-        for code, items in tables.items()
-    }
-    _check_parallel(name, tables)
-    ids = list(tables[codes[0]])
-    if not ids:
+    reference = tables[codes[0]]
+    dropped = _excluded(name, reference, settings.exclude) | set(settings.exclude.items)
+    check_same_ids(name, tables, dropped)
+    alignment = Alignment(name, tables, _known_shifted(reference, settings.exclude, codes))
+    if settings.path:
+        alignment.refuse_differing(dropped)
+    if not reference.keys() - dropped:
         raise UserError(f"datasets.{name}.exclude: no item is left")
+    dropped |= alignment.left_out(dropped)
+    if not (ids := [id_ for id_ in reference if id_ not in dropped]):
+        raise UserError(f"datasets.{name}: no rows line up between {some(codes, 20)}")
     chosen = set(sorted(ids, key=lambda id_: digest(seed, "item", id_))[: settings.n])
     return [tables[code][id_] for id_ in ids if id_ in chosen for code in codes]
