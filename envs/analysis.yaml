@@ -24,4 +24,4 @@ dependencies:
       - scipy>=1.13
       - statsmodels>=0.14
       - tokenizers
-      - transformers>=5.10
+      - transformers>=5.22

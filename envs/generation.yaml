@@ -24,7 +24,7 @@ dependencies:
       - scipy>=1.13
       - statsmodels>=0.14
       - tokenizers
-      - transformers>=5.10
+      - transformers>=5.22
       - accelerate
       - bitsandbytes; sys_platform != 'darwin'
       - llguidance>=1.7

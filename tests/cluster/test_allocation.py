@@ -41,6 +41,7 @@ def test_gpus_are_requested_in_the_way_of_the_site(style, type_, expected):
     about_gpus = resources.keys() & {"gres", "gpu", "gpu_model", "slurm_extra", "tasks"}
     assert {key: resources[key] for key in about_gpus} == expected
     assert (resources["slurm_partition"], resources["nodes"]) == ("a100-queue", 1)
+    assert resources["tasks_per_gpu"] == 0
     assert tuple(allocation.slurm_resources()) == SLURM_RESOURCES
 
 

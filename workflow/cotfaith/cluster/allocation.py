@@ -17,7 +17,7 @@ Cause = Literal["gpu_memory", "host_memory", "killed", "time", "stopped", "error
 
 SLURM_RESOURCES = (
     *("slurm_partition", "slurm_account", "qos", "constraint", "slurm_extra", "nodes"),
-    *("cpus_per_task", "mem_mb", "runtime", "gres", "gpu", "gpu_model"),
+    *("cpus_per_task", "mem_mb", "runtime", "gres", "gpu", "gpu_model", "tasks_per_gpu"),
 )
 
 _CORES_PER_GPU = 4
@@ -48,7 +48,9 @@ class Allocation:
         return f"{self._gpu_type}:{self.gpus}".removeprefix(":")
 
     def slurm_resources(self) -> dict[str, str | int | None]:
-        """`tasks` stays unset: the executor would turn it into one task for each GPU."""
+        """With `tasks`, the executor would start one task for each GPU. So would its version 2.6,
+        which pip chooses beside vLLM, unless `tasks_per_gpu` is 0.
+        """
         partition, style = self.partition, self.cluster.request_gpus_with if self.gpus else None
         extra = [f"--gpus-per-node={self._typed_count}"] if style == "gpus-per-node" else []
         return {
@@ -64,6 +66,7 @@ class Allocation:
             "gres": f"gpu:{self._typed_count}" if style == "gres" else None,
             "gpu": self.gpus if style == "gpus" else None,
             "gpu_model": self._gpu_type or None if style == "gpus" else None,
+            "tasks_per_gpu": 0 if self.gpus else None,
         }
 
     def drmaa_specification(self, logs: Path) -> str:
