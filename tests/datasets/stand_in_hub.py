@@ -1,7 +1,8 @@
-"""The part of the Hugging Face hub that serves data sets, on loopback."""
+"""The part of the Hugging Face hub that serves files, on loopback."""
 
 import hashlib
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlsplit
@@ -48,7 +49,7 @@ class Hub(ThreadingHTTPServer):
         return commit
 
     def answer(self, path, query):
-        _, owner, name, *rest = path.removeprefix("/api").strip("/").split("/")
+        owner, name, *rest = re.sub("^(/api)?(/datasets|/models)?", "", path).strip("/").split("/")
         if (repository := f"{owner}/{name}") not in self.heads:
             return 404, {}, {"X-Error-Code": "RepoNotFound"}
         verb, revision, *inner = rest or ["revision", "main"]

@@ -1,17 +1,16 @@
 """The real hub clients against a stand-in whose repositories are shaped like the catalogue's."""
 
-import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 import yaml
 
 from cotfaith.config.datasets import catalogue
+from tests.datasets.repositories import card, converted, parquet
 from tests.datasets.stand_in_hub import Hub
 from tests.support.project import REPOSITORY
 
@@ -41,27 +40,6 @@ MMMLU = {
     it["config"] for code, it in catalogue()["mmmlu"]["hub_by_language"].items() if code != "en"
 }
 LANGUAGES = sorted({*catalogue()["mgsm"]["languages"], *catalogue()["mmmlu"]["hub_by_language"]})
-
-
-def parquet(**columns):
-    data = io.BytesIO()
-    pq.write_table(pa.table(columns), data)
-    return data.getvalue()
-
-
-def card(configs):
-    listed = [
-        {"config_name": name, "data_files": [{"split": s, "path": p} for s, p in splits.items()]}
-        for name, splits in configs.items()
-    ]
-    return {"README.md": f"---\n{yaml.safe_dump({'configs': listed})}---\n".encode()}
-
-
-def converted(configs, split, data):
-    """A repository as the hub's conversion to Parquet leaves it."""
-    splits = ("train", split)
-    files = {f"{it}/{s}-00000-of-00001.parquet": data for it in configs for s in splits}
-    return card({it: {s: f"{it}/{s}-*" for s in splits} for it in configs}) | files
 
 
 def gsm8k(gold):
@@ -143,6 +121,8 @@ def test_the_first_commit_stays_and_no_other_is_used_in_its_place(tmp_path, hub)
     offline = load(tmp_path, hub, datasets, HF_HUB_OFFLINE="1")
     assert offline["gsm8k"] == first
     assert "cannot be loaded" in offline["newer"]
+    shutil.rmtree(tmp_path / "results")
+    assert load(tmp_path, hub, {"gsm8k": {}}, HF_HUB_OFFLINE="1")["gsm8k"] == first
 
     hub.push("old/sums", {"README.md": b"#", "sums.py": b"raise SystemExit(3)"})
     wrong = {

@@ -57,3 +57,28 @@ def test_a_folder_without_weights_is_refused(tmp_path, store):
     Path(checkpoint(tmp_path / "a"), "model.safetensors").unlink()
     with pytest.raises(UserError, match="holds no weights"):
         fetch_weights(locate(store, str(tmp_path / "a")))
+
+
+def test_offline_a_new_store_takes_the_commit_that_the_cache_has_for_the_revision(
+    tmp_path, store, monkeypatch
+):
+    from huggingface_hub import constants
+
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path / "assets"))
+    repository, early, late = tmp_path / "hub/models--org--m", "a" * 40, "b" * 40
+    with pytest.raises(UserError, match=r"does not have org/m at 'main'.*that variable$"):
+        locate(store, "org/m")
+    for name in ("snapshots", "refs"):
+        (repository / name).mkdir(parents=True)
+    checkpoint(repository / "snapshots" / early)
+    (repository / "refs/step-1").write_text(early)
+    with pytest.raises(UserError, match=f"as 'revision': {early}"):
+        locate(store, "org/m")
+    checkpoint(repository / "snapshots" / late)
+    (repository / "refs/main").write_text(late)
+    assert locate(store, "org/m", "step-1").version == early
+    found = locate(store, "org/m")
+    fetch_weights(found)
+    assert found.version == late

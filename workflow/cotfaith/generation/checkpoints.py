@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
-from cotfaith.errors import UserError
+from cotfaith.errors import UserError, some
+from cotfaith.files import write_text
 from cotfaith.generation.models import Checkpoint, ResolvedModel
 from cotfaith.generation.store import Store
 from cotfaith.hashing import digest, file_digest
@@ -48,15 +49,43 @@ def newest_commit(kind: str, name: str, revision: str = "") -> str:
         return str(HfApi().repo_info(name, repo_type=kind, revision=revision or None).sha)
 
 
+def _note_of_use(kind: str, name: str, revision: str) -> Path:
+    """The hub's cache does not record which revision a commit was fetched for."""
+    from huggingface_hub import constants
+
+    return Path(constants.HF_ASSETS_CACHE, "cotfaith", "commits", digest(kind, name, revision))
+
+
+def _cached_commit(kind: str, name: str, revision: str) -> str:
+    """What `revision` last meant here. Any other cached commit may be another model's weights."""
+    from huggingface_hub import constants
+
+    folder = Path(constants.HF_HUB_CACHE, f"{kind}s--{name.replace('/', '--')}")
+    cached = sorted(it.name for it in folder.glob("snapshots/*"))
+    for file in (_note_of_use(kind, name, revision), folder / "refs" / revision):
+        if file.is_file() and (commit := file.read_text(encoding="utf-8").strip()) in cached:
+            return commit
+    held = f", or give one of its commits as 'revision': {some(cached)}" if cached else ""
+    raise UserError(
+        f"HF_HUB_OFFLINE is set, and the cache {constants.HF_HUB_CACHE} does not have {name} at "
+        f"'{revision}'. Run once without that variable{held}"
+    )
+
+
 def pinned_commit(
     store: Store, kind: Literal["model", "dataset"], name: str, revision: str = ""
 ) -> str:
     """The commit that `revision` meant when this store first saw it."""
+    from huggingface_hub import constants
+
     if re.fullmatch(r"[0-9a-f]{40}", revision):
         return revision
-    return store.pin(
-        kind, f"{name}@{revision or 'main'}", lambda: newest_commit(kind, name, revision)
-    )
+    revision = revision or "main"
+    find = _cached_commit if constants.HF_HUB_OFFLINE else newest_commit
+    commit = store.pin(kind, f"{name}@{revision}", lambda: find(kind, name, revision))
+    with suppress(OSError):  # a shared cache may be read-only
+        write_text(_note_of_use(kind, name, revision), commit)
+    return commit
 
 
 def _defining_files(folder: Path) -> list[Path]:
