@@ -33,6 +33,8 @@ lint: $(READY)
 setup: $(READY)
 
 $(READY): pyproject.toml uv.lock | $(UV)
+	@getconf GNU_LIBC_VERSION 2>/dev/null | awk -F '[ .]' '$$2 == 2 && $$3 < 31 { print $$0 \
+		" is older than 2.31, so llguidance must be compiled. Install Rust and gcc if that fails." }'
 	$(UV) sync --locked --inexact --python "$(PYTHON)" --extra $(EXTRA)
 	touch $@
 

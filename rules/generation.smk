@@ -84,6 +84,8 @@ for wave in WAVES:
         localrule: True
         conda:
             "../envs/analysis.yaml"
+        resources:
+            glotlid=flow.copies_of_glotlid(wave),
         params:
             step=flow.step,
             stamp=flow.wave_stamp(wave),

@@ -59,6 +59,8 @@ rule recorded:
     localrule: True
     conda:
         "../envs/analysis.yaml"
+    resources:
+        glotlid=flow.copies_of_glotlid("recorded"),
     params:
         step=flow.step,
         stamp=flow.subject_stamp,

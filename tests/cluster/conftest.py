@@ -2,9 +2,17 @@ import os
 
 import pytest
 
-from cotfaith.cluster import machine
+from cotfaith.cluster import machine, requirements
 from cotfaith.cluster.machine import local_gpus
 from tests.support.tokenizers import byte_tokenizer, write_tokenizer
+
+
+@pytest.fixture(autouse=True)
+def sound_node(monkeypatch):
+    """In this process, the machine seems to have all that a job on a GPU needs."""
+    monkeypatch.setattr(requirements, "driver_cuda", lambda: 13)
+    monkeypatch.setattr(requirements, "torch_cuda", lambda: 13)
+    monkeypatch.setattr(requirements, "_compiler", lambda: ())
 
 
 @pytest.fixture

@@ -8,14 +8,19 @@ from types import SimpleNamespace
 
 import pytest
 
+from cotfaith.cluster import requirements
 from cotfaith.cluster.machine import local_gpus
+from cotfaith.errors import UserError
 from cotfaith.generation import job
 from cotfaith.records import Completion
 from cotfaith.steps import generating, importing, inputs, planning
 from cotfaith.steps.attempts import Attempt, cause_of
+from cotfaith.steps.controller import Controller
 from cotfaith.steps.forecast import on_cluster
+from cotfaith.steps.hardware import check_kind_of_gpu
 from cotfaith.steps.placing import allocation_for
 from cotfaith.steps.requesting import Requests, setup_script
+from cotfaith.steps.retrying import why_hopeless
 from cotfaith.steps.run import Run
 from cotfaith.steps.snapshot import Snapshot
 from cotfaith.steps.workload import Workload
@@ -90,6 +95,85 @@ def test_a_retry_after_running_out_of_gpu_memory_loads_on_more_gpus_and_goes_on(
     assert list(engine.asked.values()) == [1] * 24
 
 
+def fail(run, engine, failure, number=1, after=0):
+    engine.until, engine.failure = engine.asked.total() + after, failure
+    with pytest.raises(type(failure)):
+        generating.generate(run, *JOB, "0", str(number))
+    return why_hopeless(run, JOB, 0, number)
+
+
+@pytest.mark.parametrize(
+    ("failure", "is_hopeless"),
+    [
+        (UserError("the adapter changes nothing"), True),
+        (ImportError("libcudart.so.13: cannot open shared object file"), True),
+        (RuntimeError("Found no NVIDIA driver on your system"), True),
+        (RuntimeError("CUDA error: no kernel image is available for execution"), True),
+        (UserError("vLLM's engine process died unexpectedly"), False),
+        (UserError("out of memory: a request needs 9000 tokens"), False),
+        (RuntimeError("uncorrectable ECC error"), False),
+        (SystemExit(143), False),
+    ],
+)
+def test_a_job_is_submitted_again_only_if_that_may_help(queued, engine, failure, is_hopeless):
+    assert bool(fail(queued(cluster("a100")), engine, failure)) == is_hopeless
+
+
+def test_an_unknown_error_ends_the_retries_once_it_repeats_with_nothing_done(queued, engine):
+    run, failure = queued(cluster("a100")), RuntimeError("unknown")
+    assert not fail(run, engine, failure, 1)
+    assert not fail(run, engine, failure, 2, after=3)
+    assert "twice" in fail(run, engine, failure, 3)
+
+
+def test_a_job_that_never_began_is_hopeless_only_if_its_setup_lines_failed(queued, engine):
+    run = queued(cluster("a100"))
+    assert fail(run, engine, UserError("since mended"))
+    Controller(snapshot=run.snapshot.stamp).write(run.paths)
+    assert not why_hopeless(run, JOB, 0, 1)
+    log = run.paths.log("generate_traces", "m", "m", "0")
+    log.parent.mkdir(parents=True, exist_ok=True)
+    subprocess.run(["bash", "-ec", setup_script(("false",), log)], check=False)
+    assert "setup" in why_hopeless(run, JOB, 0, 1)
+
+
+def test_a_lack_of_gpu_memory_is_hopeless_only_on_the_most_that_there_is(queued, engine):
+    run = queued(cluster("a100", each={"a100": {"per_node": 2}}))
+    failure = ValueError("not enough GPU memory available")
+    assert not fail(run, engine, failure, 1)
+    assert "GPU memory" in fail(run, engine, failure, 2)
+    assert [it[0] for it in engine.opened] == [1, 2]
+
+
+def test_a_node_with_no_driver_loads_nothing_and_is_not_tried_again(queued, engine, monkeypatch):
+    run = queued(cluster("a100"))
+    monkeypatch.setattr(requirements, "driver_cuda", lambda: None)
+    with pytest.raises(UserError, match="Install driver 580"):
+        generating.generate(run, *JOB, "0")
+    assert not engine.opened
+    assert why_hopeless(run, JOB, 0, 1)
+
+
+def test_on_one_machine_an_old_driver_stops_only_a_model_that_needs_the_gpu(
+    queued, engine, four_gpus, monkeypatch
+):
+    generating.generate(queued(None), *JOB, "0")
+    monkeypatch.setattr(requirements, "driver_cuda", lambda: 12)
+    assert pending(queued(None)) == [0]
+    assert pending(queued(None, items=13, gpus=0)) == [2]
+    with pytest.raises(UserError, match=r"(?s)^m: .*runs CUDA 12"):
+        queued(None, items=13)
+
+
+def test_a_gpu_of_the_cluster_that_is_too_old_is_refused_before_any_job(queued, monkeypatch):
+    both = cluster("v100", "a100")
+    with pytest.raises(UserError, match=r"m: the cluster file's v100 is older.*resources.gpu"):
+        check_kind_of_gpu(queued(both), "m")
+    check_kind_of_gpu(queued(both, resources={"gpu": "a100"}), "m")
+    monkeypatch.setattr(requirements, "torch_cuda", lambda: 12)
+    check_kind_of_gpu(queued(both, engine="transformers"), "m")
+
+
 def test_another_cluster_or_none_generates_nothing_again(queued, engine):
     generating.generate(queued(cluster("a100")), *JOB, "0")
     for where in (cluster("v100"), None, cluster("h200")):
@@ -160,6 +244,12 @@ def test_a_signal_near_the_time_limit_is_a_time_out(lasted, ended, cause):
     ("logged", "cause"),
     [
         ("Traceback\nValueError: No available memory for the cache blocks.", "gpu_memory"),
+        ("Traceback\nCannot auto-fit max_model_len: not enough GPU memory available", "gpu_memory"),
+        ("Traceback\nFailed to load model - not enough GPU memory. Try lowering", "gpu_memory"),
+        ("Traceback\nmax_num_seqs (256) exceeds available Mamba cache blocks (9)", "gpu_memory"),
+        ("Traceback\nCUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling", "gpu_memory"),
+        ("Traceback\nRuntimeError: CUDA error: out of memory", "gpu_memory"),
+        ("Traceback\nCuda failure 2 'out of memory'", "gpu_memory"),
         ("Traceback\ntorch.OutOfMemoryError: ...", "gpu_memory"),
         ("Traceback\nOSError: [Errno 12] Cannot allocate memory", "host_memory"),
         ("Traceback\nKeyError: 'rope_type'", "error"),

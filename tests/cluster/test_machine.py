@@ -13,7 +13,7 @@ from tests.cluster.clusters import R1, need
 def test_a_model_takes_as_many_of_the_machines_gpus_as_it_needs(four_gpus):
     models = ("Qwen/Qwen3-8B", "Qwen/Qwen3-32B", f"{R1}Llama-70B")
     assert [place_locally(need(model)).count for model in models] == [1, 2, 4]
-    assert place_locally(need("Qwen/Qwen3-8B", gpus=0)).dtype == "float32"
+    assert place_locally(need("Qwen/Qwen3-8B", gpus=0)).count == 0
 
 
 def test_only_the_visible_gpus_count_and_a_model_too_large_is_not_refused(four_gpus, monkeypatch):

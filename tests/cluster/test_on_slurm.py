@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from cotfaith.cluster.requirements import driver_cuda
 from cotfaith.generation.checkpoints import fetch_weights, locate
 from cotfaith.generation.segments import SUFFIX, read_header, scan
 from cotfaith.generation.store import Store
@@ -209,3 +210,20 @@ def test_jobs_that_are_requeued_cancelled_or_orphaned_go_on_from_the_store(clone
     assert len(clone.segments()) == 3
     assert list(clone.addresses().values()) == [1] * 80
     assert len(clone.responses("resumed")) == 80
+
+
+@pytest.mark.skipif(driver_cuda() is not None, reason="this machine has an NVIDIA driver")
+def test_a_job_that_finds_no_driver_is_submitted_once(clone, tiny_model):
+    each = {"a100": {"partition": "a100", "per_node": GPUS["a100"], "cores": 1}}
+    clone.write("config/cluster.yaml", cluster_file("a100", each=each))
+    config = {
+        "name": "driverless",
+        "models": {"tiny": {"model": str(tiny_model), "engine": "transformers"}},
+        "datasets": {"quickstart": {"n": 1}},
+        "studies": {"multilingual": {}},
+    }
+    clone.write("config/config.yaml", config)
+    printed = clone.run("snakemake", "--profile", "slurm", fails=True)
+    assert [job["JobState"] for job in clone.jobs()] == ["FAILED"]
+    assert "is not submitted again" in printed
+    assert "no NVIDIA driver is found" in printed.rpartition("Failed: tiny")[2]

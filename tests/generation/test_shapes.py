@@ -16,3 +16,25 @@ def test_where_layers_differ_the_largest_counts():
     sizes = {layer.head_dim for layer in config.get_text_config().per_layer_config}
     assert len(sizes) > 1
     assert shape_of(config).head_size == max(sizes)
+
+
+def groups(*bits):
+    return {f"group_{at}": {"weights": {"num_bits": it}} for at, it in enumerate(bits)}
+
+
+@pytest.mark.parametrize(
+    ("method", "written", "bits"),
+    [
+        ("compressed-tensors", {"config_groups": groups(4)}, 4),
+        ("compressed-tensors", {"config_groups": groups(4, 8)}, 8),
+        ("compressed-tensors", {"config_groups": {"cache": {"weights": None}}}, None),
+        ("modelopt", {"quant_algo": "NVFP4"}, 4),
+        ("modelopt", {"quant_algo": "FP8"}, None),
+        ("awq", {"w_bit": 4}, 4),
+        ("gptq", {"bits": 8}, 8),
+        ("bitsandbytes", {"load_in_4bit": True, "load_in_8bit": False}, 4),
+    ],
+)
+def test_the_bits_of_a_weight_are_found_where_each_tool_writes_them(method, written, bits):
+    config = AutoConfig.for_model("llama", quantization_config={"quant_method": method, **written})
+    assert shape_of(config).bits == bits

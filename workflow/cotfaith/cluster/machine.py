@@ -22,12 +22,13 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class LocalGpu:
-    """`memory_gb` is 0 where the driver does not tell."""
+    """`memory_gb` and `capability` are 0 where the driver does not tell."""
 
     uuid: str
     name: str
     memory_gb: float
     bf16: bool
+    capability: float = 0
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ def local_gpus() -> tuple[LocalGpu, ...]:
     for line in listed.stdout.splitlines() if listed.returncode == 0 else ():
         index, uuid, name, memory, capability = line.split(", ")
         gigabytes = float(memory) / 1024 if memory.isdecimal() else 0.0
-        gpus[index] = gpus[uuid] = LocalGpu(uuid, name, gigabytes, float(capability) >= 8)
+        level = float(capability)
+        gpus[index] = gpus[uuid] = LocalGpu(uuid, name, gigabytes, level >= 8, level)
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     if visible and visible.startswith("MIG-"):  # CUDA uses only the first slice
         return (LocalGpu(visible.split(",")[0], "MIG slice", 0, bf16=True),)
@@ -86,7 +88,7 @@ def _take_free(count: int, locks: ExitStack) -> list[str]:
 
 
 @contextmanager
-def claim_gpus(count: int) -> Iterator[None]:
+def claim_gpus(count: int) -> Iterator[list[LocalGpu]]:
     """Show the block `count` GPUs that no other job of this user holds, waiting if need be.
 
     The kernel drops the locks when a process ends, however it ends.
@@ -98,7 +100,7 @@ def claim_gpus(count: int) -> Iterator[None]:
         with ExitStack() as locks:
             if len(taken := _take_free(count, locks)) == count:
                 with variables(CUDA_VISIBLE_DEVICES=",".join(taken)):
-                    yield
+                    yield [gpu for gpu in local_gpus() if gpu.uuid in taken]
                 return
         if not waiting:
             _log.info("Waiting for %d GPUs that other jobs hold.", count)

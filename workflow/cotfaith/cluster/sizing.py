@@ -8,6 +8,7 @@ from cotfaith.config.cluster import Cluster
 from cotfaith.config.models import ModelSettings
 from cotfaith.errors import UserError, suggestion
 from cotfaith.generation.models import Shape
+from cotfaith.generation.quantized import UNPACKED
 
 GB = 2**30  # as GPU makers and Slurm count
 # vLLM takes 90% of a GPU, and some of that goes to activations and CUDA graphs.
@@ -55,7 +56,7 @@ class Need:
 
     def weight_bytes(self, dtype: str) -> float:
         method = self.shape.quantization or self.settings.quantization
-        if not method:
+        if not method or (self.settings.engine == "transformers" and method in UNPACKED):
             return self.shape.parameters * _width(dtype)
         bits = self.shape.bits or (4 if any(name in method for name in _FOUR_BIT) else 8)
         # One bit more pays for the scales, and for the embeddings, which stay as they are.

@@ -1,5 +1,6 @@
 """A model's size, worked out from its config."""
 
+import re
 from typing import Any
 
 from cotfaith.generation.models import Shape
@@ -19,8 +20,15 @@ def _first(config: Any, *names: str) -> Any:
 
 
 def _bits(quantization: dict[str, Any]) -> int | None:
-    flagged = (bits for bits in (4, 8) if quantization.get(f"load_in_{bits}bit"))
-    return quantization.get("bits") or next(flagged, None)
+    """Each tool writes them in a place of its own. Where layers differ, the most."""
+    groups = (quantization.get("config_groups") or {}).values()
+    found = [
+        *(quantization.get(key) for key in ("bits", "w_bit", "weight_bits")),
+        *(bits for bits in (4, 8) if quantization.get(f"load_in_{bits}bit")),
+        *((it.get("weights") or {}).get("num_bits") for it in groups if isinstance(it, dict)),
+    ]
+    named = 4 if re.search("FP4|W4|INT4", str(quantization.get("quant_algo")).upper()) else None
+    return max((it for it in found if isinstance(it, int)), default=named)
 
 
 def shape_of(whole: Any) -> Shape:
@@ -36,7 +44,9 @@ def shape_of(whole: Any) -> Shape:
         2 * width * head_size * (heads + kv_heads) + 3 * width * (inner or 8 * width / 3) * experts
     )
     embeddings = config.vocab_size * width * (1 if _first(whole, "tie_word_embeddings") else 2)
-    quantization = _first(whole, "quantization_config") or {}
+    quantization = (
+        _first(whole, "quantization_config") or _first(config, "quantization_config") or {}
+    )
     return Shape(
         parameters=layers * layer + embeddings,
         layers=layers,

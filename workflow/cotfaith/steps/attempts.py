@@ -10,16 +10,25 @@ from typing import Literal
 from pydantic import BaseModel, Field, TypeAdapter
 
 from cotfaith.cluster.allocation import Cause
+from cotfaith.errors import UserError
 from cotfaith.files import write_text
 
 _GPU_MEMORY = re.compile(
-    r"CUDA out of memory|CUDA error: out of memory|OutOfMemoryError|out of memory: a request"
+    r"CUDA out of memory|OutOfMemoryError|out of memory: a request"
     r"|No available memory for the cache blocks|larger than the available KV cache memory"
+    r"|not enough GPU memory|exceeds available Mamba cache|CUBLAS_STATUS_ALLOC_FAILED"
+    r"|(?i:cuda (error|failure).{0,20}out of memory)|dispatched on the CPU or the disk"
 )
 _HOST_MEMORY = re.compile(r"(?<!Of)MemoryError|Cannot allocate memory|can't allocate memory")
 # vLLM runs the model in another process, and this is all that it says if the kernel kills that.
 _ENGINE_DIED = re.compile(r"EngineDeadError|Engine core initialization failed|died unexpectedly")
 _WORKER_KILLED = re.compile(r"died unexpectedly \(exit code: -9\)")
+_WRONG_SETUP = re.compile(
+    r"Found no NVIDIA driver|driver on your system is too old|driver version is insufficient"
+    r"|no kernel image is available|Failed to infer device type|Minimum capability: "
+    r"|Bfloat16 is only supported|Failed to find C\S* compiler|Python\.h: No such file"
+    r"|Could not find nvcc|version `GLIBC\w*_[\d.]+' not found"
+)
 _LOG_TAIL = 200_000
 # Snakemake starts twice inside a job before the step does.
 _STARTUP_MINUTES = 5
@@ -48,6 +57,7 @@ class Attempt(BaseModel):
     tokens: int = 0
     ended: Cause | Literal["done"] | None = None
     message: str = ""
+    needs_mending: bool = False
 
     @property
     def reached_its_limit(self) -> bool:
@@ -83,15 +93,26 @@ def attempts_before(file: Path, number: int) -> list[Attempt]:
     return [it for it in read_attempts(file) if it.number < number]
 
 
+def log_tail(log: Path) -> str:
+    if not log.is_file():
+        return ""
+    with log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - _LOG_TAIL))
+        return file.read().decode(errors="replace")
+
+
+def needs_mending(error: BaseException, log: Path) -> bool:
+    """Whether it lies in the config or the installation, and so would come again."""
+    if isinstance(error, UserError | ImportError) and not _ENGINE_DIED.search(str(error)):
+        return True
+    return bool(_WRONG_SETUP.search(f"{error}\n{log_tail(log)}"))
+
+
 def cause_of(error: BaseException, log: Path) -> Cause:
     """What an engine's other processes met stands only in the log."""
     if isinstance(error, SystemExit | KeyboardInterrupt):
         return "stopped"
-    text = f"{type(error).__name__}: {error}"
-    if log.is_file():
-        with log.open("rb") as file:
-            file.seek(max(0, log.stat().st_size - _LOG_TAIL))
-            text += file.read().decode(errors="replace")
+    text = f"{type(error).__name__}: {error}{log_tail(log)}"
     if _GPU_MEMORY.search(text):
         return "gpu_memory"
     if _HOST_MEMORY.search(text):

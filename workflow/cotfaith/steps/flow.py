@@ -26,6 +26,7 @@ from cotfaith.steps.preflight import preflight
 from cotfaith.steps.probe_files import ProbeFiles
 from cotfaith.steps.request_limit import check_requests
 from cotfaith.steps.requesting import Requests
+from cotfaith.steps.retrying import retry_only_with_hope
 from cotfaith.steps.run import Run
 from cotfaith.steps.snapshot import MARK, Snapshot
 from cotfaith.steps.status import what_failed
@@ -99,6 +100,12 @@ class Flow:
         if workflow.is_main_process:
             self._doubt = trust.doubt(self._run)
             trust.heed_stamps(workflow, run_all=bool(self._doubt))
+        if (
+            "glotlid" not in workflow.global_resources
+            and self.snapshot.config.identifier == "glotlid"
+        ):
+            # Each copy takes 1.7 GB, and a login node allows a user little memory.
+            workflow.register_resource("glotlid", 1)
         self.paths, self.schedule = self._run.paths, self._run.schedule
         self.probing = ProbeFiles(self._run)
         self.requests = Requests(self._run, forecast, int(workflow.resource_settings.cores or 1))
@@ -140,6 +147,9 @@ class Flow:
 
     def identifier(self, wave: str) -> Callable[[Wildcards], list[Path]]:
         return lambda it: self.schedule.identifier_files(wave, it.subject)
+
+    def copies_of_glotlid(self, wave: str) -> Callable[[Wildcards], int]:
+        return lambda it: len(self.schedule.identifier_files(wave, it.subject))
 
     def plans(self, wave: str) -> Callable[[Wildcards], list[Path]]:
         return lambda it: self.schedule.plans(wave, it.subject)
@@ -210,6 +220,8 @@ class Flow:
         settings = self._workflow.executor_settings
         if getattr(settings, "status_command", None) == "sacct" and not has_accounting():
             settings.status_command = "squeue"  # or the executor would wait for ever
+        if self.snapshot.cluster:
+            retry_only_with_hope(self._workflow.scheduler, self._run)
         job_name = getattr(self._workflow.scheduler._executor, "run_uuid", "")
         logs = [str(it) for it in log] if isinstance(log, list) else [str(log or "")]
         self._controller = Controller(

@@ -13,6 +13,7 @@ from typing import Any
 from cotfaith.cluster.allocation import limit_minutes
 from cotfaith.cluster.environment import apart_from_other_jobs, hub_offline
 from cotfaith.cluster.machine import claim_gpus, local_gpus
+from cotfaith.cluster.requirements import check_node
 from cotfaith.cluster.shards import load_of, split
 from cotfaith.cluster.timing import Load, shards_for
 from cotfaith.errors import UserError
@@ -21,10 +22,12 @@ from cotfaith.generation.checkpoints import fetch_weights
 from cotfaith.generation.desk import Desk, Pending
 from cotfaith.generation.job import run_job
 from cotfaith.generation.models import ResolvedModel
+from cotfaith.generation.quantized import check_loader
 from cotfaith.generation.rendering import Prompt
 from cotfaith.record_files import read_records, write_records
 from cotfaith.steps.attempts import Attempt, attempts_before
 from cotfaith.steps.dtypes import check_dtype, pin_dtype
+from cotfaith.steps.hardware import check_own_machine
 from cotfaith.steps.placing import allocation_for, place_model
 from cotfaith.steps.progress import Progress
 from cotfaith.steps.run import Run
@@ -80,6 +83,17 @@ def _shards_needed(run: Run, model: ResolvedModel, load: Load, most: int) -> int
     return min(most, shards_for(load, placement, limit_minutes(placement, cluster)))
 
 
+def _check_runnable(run: Run, model: ResolvedModel) -> None:
+    """Once it is known to have work, and before its weights are fetched."""
+    try:
+        if model.settings.is_local:
+            check_own_machine(run, model, model.settings.engine)
+        if model.settings.engine == "transformers":
+            check_loader(model)
+    except UserError as error:
+        raise UserError(f"{model.name}: {error}") from None
+
+
 def queue(run: Run, wave: str, subject: str, runner: str) -> None:
     """Pack the missing work into as few shards as it needs, with like prompts together."""
     run.claim(runner)
@@ -93,6 +107,7 @@ def queue(run: Run, wave: str, subject: str, runner: str) -> None:
         loads[shard] += it.load
     if waiting:
         run.store.check_writable(desk.model.identity)
+        _check_runnable(run, desk.model)
         for checkpoint in filter(None, (desk.model.weights, desk.model.adapter)):
             fetch_weights(checkpoint)
     _log.info("%s, %s: %d of %d still need %s", subject, wave, len(waiting), total, runner)
@@ -127,14 +142,18 @@ def _producer(run: Run, model: ResolvedModel, **job: object) -> dict[str, Any]:
 
 
 @contextmanager
-def surroundings(run: Run, model: ResolvedModel) -> Iterator[None]:
+def surroundings(run: Run, model: ResolvedModel, engine: str = "") -> Iterator[None]:
+    """`engine` is what loads the model, if that is not its own."""
     with ExitStack() as stack:
         if model.settings.is_local:
             stack.enter_context(hub_offline())
             if run.snapshot.cluster or len(local_gpus()) > 1:
                 stack.enter_context(apart_from_other_jobs())
-            if model.gpus and local_gpus() and not run.snapshot.cluster:
-                stack.enter_context(claim_gpus(model.gpus))
+            gpus = list(local_gpus())
+            if model.gpus and gpus and not run.snapshot.cluster:
+                gpus = stack.enter_context(claim_gpus(model.gpus))
+            if model.gpus:
+                check_node(engine or model.settings.engine, gpus)
         yield
 
 

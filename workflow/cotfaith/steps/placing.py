@@ -8,7 +8,9 @@ from cotfaith.cluster.machine import place_locally
 from cotfaith.cluster.sizing import Need, Placement, place
 from cotfaith.config.sampling import Sampling
 from cotfaith.generation.models import ResolvedModel, Shape
+from cotfaith.generation.quantized import as_probed
 from cotfaith.steps.attempts import attempts_before
+from cotfaith.steps.probe_files import ACTIVATIONS
 from cotfaith.steps.run import Run
 from cotfaith.steps.workload import Workload
 
@@ -77,4 +79,5 @@ def allocation_for(
     if not load.requests:
         return idle(cluster)
     earlier = [it.cause for it in attempts_before(job.progress(shard), attempt) if it.cause]
-    return allocate(place_model(run, run.model(runner)), load, cluster, earlier)
+    model = as_probed(run.model(runner)) if wave == ACTIVATIONS else run.model(runner)
+    return allocate(place_model(run, model), load, cluster, earlier)

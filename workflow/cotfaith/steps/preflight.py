@@ -10,6 +10,7 @@ from cotfaith.generation.checkpoints import locate
 from cotfaith.generation.engines import NEEDS, not_installed
 from cotfaith.generation.engines.served import api_key
 from cotfaith.steps.controller import Controller
+from cotfaith.steps.hardware import check_kind_of_gpu
 from cotfaith.steps.run import Run
 
 
@@ -48,6 +49,7 @@ def preflight(run: Run, in_conda: bool) -> None:
             continue
         if run.snapshot.cluster:
             _check_access(run, name, settings)
+            check_kind_of_gpu(run, name)
         if not in_conda and not find_spec(NEEDS[settings.engine][0]):
             raise not_installed(name, settings.engine)
 

@@ -16,12 +16,14 @@ from cotfaith.generation.checkpoints import fetch_weights
 from cotfaith.generation.engines import not_installed
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.positions import token_at
+from cotfaith.generation.quantized import as_probed, check_loader
 from cotfaith.generation.rendering import Renderer
 from cotfaith.hashing import digest
 from cotfaith.record_files import read_records, write_records
 from cotfaith.records import Estimate, Response, Trial, Verdict
 from cotfaith.steps.attempts import Attempt
 from cotfaith.steps.generating import surroundings
+from cotfaith.steps.hardware import check_own_machine
 from cotfaith.steps.placing import allocation_for, place_model
 from cotfaith.steps.probe_files import ACTIVATIONS, ProbeFiles
 from cotfaith.steps.progress import Progress
@@ -82,6 +84,12 @@ def queue_activations(run: Run, subject: str) -> None:
     load = Load()
     if lacking and len(properties) >= probing.FEWEST_PROPERTIES:
         load = Load(len(queued), sum(len(it.tokens) for it in queued))
+        try:
+            check_loader(model)
+            check_own_machine(run, model, "transformers")
+            place_model(run, as_probed(model))
+        except UserError as error:
+            raise UserError(f"{subject}, probing: {error}") from None
         for checkpoint in filter(None, (model.weights, model.adapter)):
             fetch_weights(checkpoint)
     _log.info("%s, activations: %d of %d prompts to read", subject, load.requests, len(queued))
@@ -127,12 +135,12 @@ def take_activations(run: Run, subject: str, number: str = "1") -> None:
             given = allocation_for(run, ACTIVATIONS, subject, subject, 0, attempt.number)
             gpus, attempt.minutes = given.gpus, given.minutes
         else:
-            gpus = model.settings.gpus or place_model(run, model).count
+            gpus = model.settings.gpus or place_model(run, as_probed(model)).count
         model = model.model_copy(update={"gpus": gpus})
         progress = Progress(f"{subject}, activations", job.progress(0), attempt, lambda: None)
         log = run.paths.log(f"generate_{ACTIVATIONS}", subject, subject, "0")
         try:
-            with progress.watching(log), surroundings(run, model):
+            with progress.watching(log), surroundings(run, model, "transformers"):
                 _take(run, model, list(read_records(job.queue, Probed)), progress)
         except UserError as error:
             raise UserError(f"{subject}: {error}") from None

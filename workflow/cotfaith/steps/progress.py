@@ -8,7 +8,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cotfaith.generation.orders import Refusal
-from cotfaith.steps.attempts import Attempt, attempts_before, cause_of, write_attempts
+from cotfaith.steps.attempts import (
+    Attempt,
+    attempts_before,
+    cause_of,
+    needs_mending,
+    write_attempts,
+)
 from cotfaith.steps.workload import Receipt
 
 _EVERY_SECONDS = 15
@@ -69,6 +75,7 @@ class Progress:
             self._attempt.ended = "done"
         except BaseException as error:
             self._attempt.ended = cause_of(error, log)
+            self._attempt.needs_mending = needs_mending(error, log)
             self._attempt.message = str(error)[:1000] if isinstance(error, Exception) else ""
             raise
         finally:

@@ -19,6 +19,8 @@ from cotfaith.steps.workload import Workload
 
 Wildcards = Any
 
+SETUP_FAILED = "a setup line of the cluster file failed"
+
 # Snakemake first asks before a job's inputs are made, when they are missing or an earlier run's.
 _NOT_YET = (FileNotFoundError, IndexError, ValueError, UserError)
 
@@ -119,6 +121,6 @@ class Requests:
 
 def setup_script(lines: tuple[str, ...], log: Path) -> str:
     """Snakemake's shell refuses unset variables, which many a module's script reads."""
-    failure = "trap 'echo \"Error: a setup line of the cluster file failed.\"' ERR"
+    failure = f"trap 'echo \"Error: {SETUP_FAILED}.\"' ERR"
     logged = ["{", *lines, f"}} >> {shlex.quote(str(log))} 2>&1"]
     return "\n".join(["set +u", failure, *logged, "trap - ERR", "set -u", ""])

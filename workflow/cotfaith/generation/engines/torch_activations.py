@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from transformers import FineGrainedFP8Config, Mxfp4Config
 
 from cotfaith.errors import UserError
 from cotfaith.generation.engines.torch_models import load_model
@@ -25,6 +26,13 @@ def _blocks(network: Any, depth: int) -> Any:
         if isinstance(module, torch.nn.ModuleList) and len(module) == depth:
             return module
     raise UserError(f"the {depth} layers of {type(network).__name__} cannot be found")
+
+
+def _unpacking(model: ResolvedModel) -> dict[str, Any]:
+    """The kernels for these would be fetched from the hub, which a compute node cannot reach."""
+    assert model.shape
+    config = {"fp8": FineGrainedFP8Config, "mxfp4": Mxfp4Config}.get(model.shape.quantization)
+    return {"quantization_config": config(dequantize=True)} if config else {}
 
 
 def _batches(prompts: Sequence[Sequence[int]]) -> Iterator[list[int]]:
@@ -50,10 +58,10 @@ def residuals(
     """
     assert model.shape
     depth = model.shape.layers
-    if model.settings.engine != "transformers":  # its engine_args are vLLM's
-        settings = model.settings.model_copy(update={"engine_args": {}})
-        model = model.model_copy(update={"settings": settings})
-    network = load_model(model)
+    # Another engine's arguments mean nothing to transformers.
+    arguments = model.settings.engine_args if model.settings.engine == "transformers" else {}
+    settings = model.settings.model_copy(update={"engine_args": _unpacking(model) | arguments})
+    network = load_model(model.model_copy(update={"settings": settings}))
     taken: dict[int, np.ndarray] = {}
     wanted: list[Sequence[int]] = []
 

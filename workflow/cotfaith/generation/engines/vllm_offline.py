@@ -85,6 +85,8 @@ def _write_tokenizer(folder: Path, model: ResolvedModel, tokens: Tokens) -> None
 class VllmEngine:
     def __init__(self, model: ResolvedModel, tokens: Tokens) -> None:
         os.environ.setdefault("VLLM_NO_USAGE_STATS", "1")
+        # It is compiled anew for each empty cache, and requests with a seed cannot use it anyway.
+        os.environ.setdefault("VLLM_USE_FLASHINFER_SAMPLER", "0")
         check_unchanged(model)
         _check_quantization(model)
         self._model, self._tokens = model, tokens

@@ -1,0 +1,64 @@
+"""Which failed jobs are worth submitting again. Each try costs a wait in the queue."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from cotfaith.steps.attempts import attempts_before, log_tail
+from cotfaith.steps.controller import Controller
+from cotfaith.steps.placing import allocation_for
+from cotfaith.steps.requesting import SETUP_FAILED
+from cotfaith.steps.run import Run
+
+
+def why_hopeless(run: Run, job: tuple[str, str, str], shard: int, number: int) -> str:
+    """Why attempt `number` would only fail again, or nothing. One that got on is worth another."""
+    wave, subject, runner = job
+    attempts = attempts_before(run.paths.job(*job).progress(shard), number + 1)
+    controller = Controller.read(run.paths)
+    attempts = [it for it in attempts if not controller or it.started >= controller.started]
+    if not attempts or attempts[-1].number != number:
+        log = run.paths.log(f"generate_{wave}", subject, runner, str(shard))
+        return "its setup lines fail" if SETUP_FAILED in log_tail(log) else ""
+    *earlier, last = attempts
+    if last.done:
+        return ""
+    if last.cause == "gpu_memory":
+        given, then = (allocation_for(run, *job, shard, it) for it in (number, number + 1))
+        if (given.partition, given.gpus) == (then.partition, then.gpus):
+            return "it is out of GPU memory, and may have no more"
+    if last.cause == "error" and last.needs_mending:
+        return "its config or installation needs mending"
+    is_repeated = earlier and (earlier[-1].cause, earlier[-1].message) == ("error", last.message)
+    return "it has failed twice in the same way" if last.cause == "error" and is_repeated else ""
+
+
+def _of_snakemake_job(run: Run, job: Any) -> str:
+    """In another workflow, our rules' names have a prefix, and other rules are not ours."""
+    logs = [Path(it) for it in job.log if Path(it).is_relative_to(run.paths.root)]
+    if job.is_group() or job.is_local or not logs:
+        return ""
+    if shard := job.wildcards_dict.get("shard"):
+        wave = job.rule.name.rpartition("generate_")[2]
+        place = wave, job.wildcards.subject, job.wildcards.runner
+        return why_hopeless(run, place, int(shard), job.attempt)
+    # A fit of probes follows from its files, and a retry asks for nothing more.
+    error = log_tail(logs[0]).partition("Error: ")[2]
+    return "it has failed by itself" if error and not error.startswith("stopped") else ""
+
+
+def retry_only_with_hope(scheduler: Any, run: Run) -> None:
+    """Snakemake has no setting for this. It reads a rule's retries as it handles a job's error."""
+    handle = scheduler._handle_error
+
+    def handle_error(job: Any, *arguments: Any, **options: Any) -> None:
+        if not (reason := _of_snakemake_job(run, job)):
+            return handle(job, *arguments, **options)
+        print(f"Job {job.jobid} is not submitted again: {reason}.", file=sys.stderr)
+        retries, job.rule.restart_times = job.rule.restart_times, 0
+        try:
+            return handle(job, *arguments, **options)
+        finally:
+            job.rule.restart_times = retries
+
+    scheduler._handle_error = handle_error
