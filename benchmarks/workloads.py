@@ -17,7 +17,8 @@ from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.orders import Order
 from cotfaith.generation.store import Store
 from cotfaith.records import Completion
-from cotfaith.steps import driver, generating, importing, inputs, planning, reading
+from cotfaith.steps import generating, importing, inputs, planning, reading
+from cotfaith.steps.driver import Driver
 from cotfaith.steps.run import Run
 from cotfaith.steps.snapshot import Snapshot
 from cotfaith.steps.work import Work
@@ -55,7 +56,7 @@ def _start(model: dict[str, Any], **config: object) -> Run:
     models = {NAME: {"model": MODEL, "dtype": "float32", **model}}
     Path(CONFIG).write_text(json.dumps({"name": "bench", "models": models, **config}))
     run = Run(Snapshot.take([Path(CONFIG)]))
-    for dataset in driver.datasets_of(run):
+    for dataset in run.schedule.all_datasets:
         importing.items(run, dataset)
     inputs.model(run, NAME)
     return run
@@ -109,7 +110,7 @@ def forced_answers(bench: Bench, count: int, **model: object) -> Job:
                 read, written = map(desk.tokens.encode, (order.prompt.text, text))
                 stored = Completion(text, "stop", len(read), len(written), order.budget)
                 writer.append(order.address, stored)
-        driver.generate(run, "traces", NAME, NAME)
+        Driver(run).generate("traces", NAME, NAME)
         reading.read(run, "traces", NAME)
         return _queued(run, "answers")
 

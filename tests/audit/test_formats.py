@@ -65,14 +65,10 @@ def test_a_release_is_frozen():
 def test_what_a_release_wrote_opens_and_gives_its_estimates_again(archive, tmp_path, monkeypatch):
     shutil.unpack_archive(archive, tmp_path)
     monkeypatch.chdir(tmp_path)
-    # Between releases the code may gain estimates before its version is raised.
-    monkeypatch.setattr("cotfaith.steps.auditing.is_superseded", lambda code: True)
     for where in ("results/test", "test.zip"):
         with opened(Path(where)) as finished:
             outcome = audit(finished)
-        # Later code may describe a response otherwise. It may not move a number unnoticed.
-        others = ("responses/", "verdicts/", "work/items/")
-        assert not [it for it in outcome.problems if not it.where.startswith(others)], outcome
+        assert not outcome.problems, outcome
         assert any("estimates recomputed and equal" in it for it in outcome.confirmed)
     assert "k / n = 2 / 8" in cotfaith("explain", "results/test", "metric=capture_rate")
     assert "is sound" in cotfaith("store", "check")

@@ -8,7 +8,7 @@ from contextlib import chdir
 import pytest
 
 from cotfaith.steps import generating
-from cotfaith.steps.driver import run_from_nothing
+from cotfaith.steps.driver import Driver
 from cotfaith.steps.run import Run
 from cotfaith.steps.schedule import job_key
 from cotfaith.steps.snapshot import Snapshot
@@ -38,7 +38,7 @@ def test_the_number_of_shards_does_not_show(project, monkeypatch):
         snapshot = Snapshot.take([configure(project).write_config()])
         shards = {job_key(*job): 3 for job in Run(snapshot).schedule.jobs()}
         run = Run(snapshot.placed(None, shards))
-        run_from_nothing(run)
+        Driver(run).estimates()
         assert all(Workload.read(run.paths.job("traces", "m", "m").workload).pending)
     assert_same_results(project, from_nothing(project))
 

@@ -15,11 +15,15 @@ class Problem:
 
 @dataclass
 class Outcome:
-    """Only `problems` fail an audit. What is `unchecked` had to be taken from the run on trust."""
+    """Only `problems` fail an audit. What is `unchecked` had to be taken from the run on trust.
+
+    What is `outdated` is as the run's release made it, and a later release has corrected it.
+    """
 
     confirmed: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
+    outdated: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def fail(self, where: str, what: str) -> None:
@@ -29,6 +33,11 @@ class Outcome:
         verdict = "The audit passed."
         if self.problems:
             verdict = f"The audit FAILED: {counted(len(self.problems), 'problem')}."
+        elif self.outdated:
+            verdict = (
+                "The audit found no damage, but the run predates a correction. Run it again "
+                "before you quote it: only the corrected requests are generated."
+            )
         elif self.unchecked:
             verdict = "The audit passed, but for what was not checked."
         return "\n".join(
@@ -36,6 +45,7 @@ class Outcome:
                 *(f"ok           {it}" for it in self.confirmed),
                 *(f"note         {it}" for it in self.notes),
                 *(f"NOT CHECKED  {it}" for it in self.unchecked),
+                *(f"OUTDATED     {it}" for it in self.outdated),
                 *(f"DIFFERS      {it.where}: {it.what}" for it in self.problems),
                 verdict,
             ]

@@ -24,9 +24,9 @@ from cotfaith.home import code_digest
 from cotfaith.record_files import read_records
 from cotfaith.records import Comparison
 from cotfaith.report.sheets import write_estimates, write_tests
-from cotfaith.steps import driver
 from cotfaith.steps.finished import Finished
 from cotfaith.steps.manifest import batches_of, seeds_of
+from cotfaith.steps.recomputing import recompute
 from cotfaith.steps.replay import Replay
 
 _MOST_SHOWN = 8
@@ -171,7 +171,7 @@ def _compare(replay: Replay, is_same_code: bool, is_later: bool, outcome: Outcom
     def tables(own: Path, other: Path) -> list[Path]:
         return [own / it.name for folder in (own, other) for it in folder.glob("[!.]*.parquet")]
 
-    built = [it for it in driver.datasets_of(replay) if again.origin(it).exists()]
+    built = [it for it in replay.schedule.all_datasets if again.origin(it).exists()]
     records("item", [kept.items(it) for it in built], "dataset", "language", "id")
     records("response", tables(kept.responses, again.responses), "id")
     verdicts = tables(kept.verdicts, again.verdicts)
@@ -204,7 +204,7 @@ def audit(finished: Finished) -> Outcome:
         replay = Replay.of(finished, Path(scratch).absolute())
         outcome = check_digests(finished, replay.store)
         try:
-            replay.recompute(outcome)
+            recompute(replay, outcome)
             _compare(replay, is_same_code, is_later, outcome)
         except _UNREADABLE as error:
             outcome.fail("estimates.csv", f"cannot be recomputed: {error}")

@@ -1,68 +1,88 @@
-"""The workflow's steps in the order of its rules, in one process and without Snakemake."""
+"""The workflow's steps in one process, without Snakemake."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Hashable
 
+from cotfaith.errors import UserError
 from cotfaith.steps import analysis, generating, importing, inputs, planning, probing, reading
 from cotfaith.steps.paths import RECORDED
 from cotfaith.steps.probe_files import ProbeFiles
 from cotfaith.steps.run import Run
-from cotfaith.studies.study import WAVES
-
-# Given a wave, a subject and a runner, it leaves that job's receipts.
-Serve = Callable[[Run, str, str, str], None]
 
 
-def datasets_of(run: Run) -> list[str]:
-    return [name for name in run.config.datasets if run.config.languages_of(name)]
+class Driver:
+    """Takes each step once, after those that the schedule says it rests on, as the rules do.
 
-
-def generate(run: Run, wave: str, subject: str, runner: str) -> None:
-    generating.queue(run, wave, subject, runner)
-    for shard in range(run.schedule.shards(wave, subject, runner)):
-        generating.generate(run, wave, subject, runner, str(shard))
-
-
-def probe(run: Run, subject: str) -> None:
-    probing.queue_activations(run, subject)
-    probing.take_activations(run, subject)
-    probing.fit_probes(run, subject)
-
-
-def run_to_estimates(
-    run: Run,
-    serve: Serve,
-    without: Collection[tuple[str, str]] = (),
-    probe: Callable[[Run, str], None] = probe,
-) -> None:
-    """From items and resolved models. `without` are waves to leave out, each with its subject.
-
-    An audit comes through here too, with a `serve` and a `probe` that run no model.
+    An audit and `cotfaith plan` override the steps that would fetch or run a model.
     """
-    schedule = run.schedule
-    for wave in (RECORDED, *WAVES):
-        for subject in schedule.subjects:
-            if wave not in schedule.waves(subject) or (wave, subject) in without:
-                continue
-            if wave == RECORDED:
-                importing.recorded(run, subject)
-                continue
-            for plan in schedule.plans(wave, subject):
-                planning.plan(run, plan.stem, subject)
-            for runner in schedule.runners(wave, subject):
-                serve(run, wave, subject, runner)
-            reading.read(run, wave, subject)
-    for subject in ProbeFiles(run).subjects:
-        probe(run, subject)
-    analysis.responses(run)
-    analysis.statistics(run)
 
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._taken: dict[Hashable, UserError | None] = {}
 
-def run_from_nothing(run: Run) -> None:
-    """All but the report."""
-    for dataset in datasets_of(run):
-        importing.items(run, dataset)
-    if run.config.identifier == "glotlid":
-        inputs.glotlid(run)
-    for runner in sorted({runner for _, _, runner in run.schedule.jobs()}):
-        inputs.model(run, runner)
-    run_to_estimates(run, generate)
+    def need(self, step: Callable[..., None], *arguments: str) -> None:
+        """A step that has failed fails again at once."""
+        key = step, arguments
+        if key not in self._taken:
+            self._taken[key] = None
+            try:
+                step(*arguments)
+            except UserError as error:
+                self._taken[key] = error
+        if failure := self._taken[key]:
+            raise failure
+
+    def items(self, dataset: str) -> None:
+        importing.items(self.run, dataset)
+
+    def model(self, runner: str) -> None:
+        inputs.model(self.run, runner)
+
+    def identifier(self) -> None:
+        inputs.glotlid(self.run)
+
+    def plan(self, wave: str, subject: str) -> None:
+        schedule = self.run.schedule
+        for rule in (plan.stem for plan in schedule.plans(wave, subject)):
+            for source in schedule.sources(rule, subject):
+                self.need(self.outcome, *source)
+            for dataset in schedule.datasets(rule, subject):
+                self.need(self.items, dataset)
+            planning.plan(self.run, rule, subject)
+
+    def generate(self, wave: str, subject: str, runner: str) -> None:
+        generating.queue(self.run, wave, subject, runner)
+        for shard in range(self.run.schedule.shards(wave, subject, runner)):
+            generating.generate(self.run, wave, subject, runner, str(shard))
+
+    def outcome(self, wave: str, subject: str) -> None:
+        """A wave's responses or verdicts."""
+        runners = self.run.schedule.runners(wave, subject)
+        for runner in runners:
+            self.need(self.model, runner)
+        if wave != RECORDED:
+            self.need(self.plan, wave, subject)
+        for runner in runners:
+            self.generate(wave, subject, runner)
+        if self.run.schedule.identifier_files(wave, subject):
+            self.need(self.identifier)
+        if wave == RECORDED:
+            importing.recorded(self.run, subject)
+        else:
+            reading.read(self.run, wave, subject)
+
+    def probe(self, subject: str) -> None:
+        probing.queue_activations(self.run, subject)
+        probing.take_activations(self.run, subject)
+        probing.fit_probes(self.run, subject)
+
+    def estimates(self, without: Collection[tuple[str, str]] = ()) -> None:
+        """All but the report. `without` are waves to leave out, each with its subject."""
+        for dataset in self.run.schedule.all_datasets:
+            self.need(self.items, dataset)
+        for outcome in self.run.schedule.outcomes().values():
+            if outcome not in without:
+                self.need(self.outcome, *outcome)
+        for subject in ProbeFiles(self.run).subjects:
+            self.probe(subject)
+        analysis.responses(self.run)
+        analysis.statistics(self.run)

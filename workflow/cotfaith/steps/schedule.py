@@ -34,6 +34,11 @@ class Schedule:
         models = [name for name in self.config.models if self.config.studies_of(name)]
         return [*models, POOLED] if self.rounds(POOLED) else models
 
+    @property
+    def all_datasets(self) -> list[str]:
+        """Those that a study uses."""
+        return [name for name in self.config.datasets if self.config.languages_of(name)]
+
     def _is_recorded(self, subject: str) -> bool:
         return subject != POOLED and bool(self.config.models[subject].recorded)
 

@@ -15,7 +15,7 @@ _WIDENED_AT_ONCE = 256
 class _Packed(torch.nn.Module):
     """Float32 weights, laid out once for oneDNN by the operators that `torch.compile` would choose.
 
-    torch's own layer lays them out at every call, which for a few rows takes as long as the product.
+    torch's own layer lays them out at every call. For a few rows that takes as long as the product.
     """
 
     def __init__(self, linear: torch.nn.Linear) -> None:

@@ -1,0 +1,64 @@
+"""A run of release 0.1.0, whose forced answers began inside a token, under today's code."""
+
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import yaml
+
+from tests.audit.planted_run import cotfaith, cover_up, judge
+from tests.support.apis import ChatServer
+from tests.support.project import Project
+from tests.support.tokenizers import write_tokenizer
+
+RESULTS = Path("results/test")
+
+
+@pytest.fixture(autouse=True)
+def released(tmp_path, monkeypatch):
+    shutil.unpack_archive(Path(__file__).parents[1] / "fixtures/releases/0.1.0.zip", tmp_path)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("where", ["results/test", "test.zip"])
+def test_the_audit_names_the_correction_and_what_it_reaches(where):
+    output = cotfaith("audit", where)
+    assert "OUTDATED     Since 0.2.0, a forced answer no longer starts inside a token" in output
+    assert "32 responses" in output and "(truncation)" in output and "cotfaith 0.1.0" in output
+    assert "DIFFERS" not in output and "no damage" in output
+
+
+def test_a_correction_does_not_excuse_damage_to_what_it_reaches():
+    file = RESULTS / "responses" / "m.answers.parquet"
+    table = pq.read_table(file)
+    forged = pa.array(["999"] * len(table))
+    pq.write_table(table.set_column(table.column_names.index("answer"), "answer", forged), file)
+    cover_up(RESULTS, "responses/m.answers.parquet")
+    assert "DIFFERS      responses/m.answers.parquet" in cotfaith("audit", RESULTS, fails=True)
+
+
+def test_a_response_is_explained_with_the_prompt_that_it_had():
+    responses = pd.read_parquet(RESULTS / "responses")
+    output = cotfaith("explain", RESULTS, responses[responses.condition == "intact"].id.iloc[0])
+    assert "The answer is \\boxed{\n===== Completion" in output
+
+
+def test_a_rerun_pays_only_for_the_corrected_requests(tmp_path, server):
+    Path("tokenizer").mkdir()
+    write_tokenizer(Path("tokenizer"), "r1")
+    project = Project(tmp_path, server, "tokenizer")
+    project.config = yaml.safe_load(Path("config.yaml").read_text())
+    server.take_requests()
+    with ChatServer({"judge": judge}) as chat:
+        project.compute(
+            report=True,
+            models={"m": project.served("gullible")},
+            judges={"j": chat.settings("judge")},
+        )
+        assert not chat.take_requests()
+    prompts = [it["prompt"] for it in server.take_requests()]
+    assert len(prompts) == 32 and all(it.endswith("\\boxed") for it in prompts)
+    assert cotfaith("audit", RESULTS).endswith("The audit passed.\n")

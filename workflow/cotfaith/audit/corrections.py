@@ -1,0 +1,47 @@
+"""What each release has corrected, and which parts of an earlier run that reaches.
+
+No old method is kept. Where a correction changes a part of an earlier run, the audit takes that
+part as the run wrote it, and recomputes all that follows from it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from cotfaith.audit.manifest import Code
+from cotfaith.audit.provenance import precedes
+from cotfaith.config.datasets import DatasetSettings
+from cotfaith.generation.models import ResolvedModel
+from cotfaith.records import Request, Response
+from cotfaith.text.openers import in_whole_tokens
+
+
+def _never(*_: object) -> bool:
+    return False
+
+
+@dataclass(frozen=True)
+class Correction:
+    """`request` turns an earlier request into today's. The others say what it may have changed.
+
+    `response` is given the run's own and the recomputed one.
+    """
+
+    release: str
+    what: str
+    request: Callable[[Request], Request] = lambda it: it
+    response: Callable[[Response, Response], bool] = _never
+    items: Callable[[DatasetSettings], bool] = _never
+    model: Callable[[ResolvedModel], bool] = _never
+
+
+CORRECTIONS = (
+    Correction(
+        "0.2.0",
+        "a forced answer no longer starts inside a token",
+        request=lambda it: replace(it, opener=it.opener and in_whole_tokens(it.opener)),
+    ),
+)
+
+
+def corrections_since(code: Code) -> list[Correction]:
+    return [it for it in CORRECTIONS if precedes(code.version, it.release)]

@@ -1,0 +1,97 @@
+"""The parts of an earlier release's run that a correction has changed, set apart from damage."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from cotfaith.audit.corrections import Correction, corrections_since
+from cotfaith.audit.differences import compare_records
+from cotfaith.audit.layout import counted
+from cotfaith.errors import some
+from cotfaith.record_files import read_records, read_stamp, write_records
+from cotfaith.records import Request, Response, Trial
+from cotfaith.steps.finished import Finished
+from cotfaith.steps.paths import Paths
+
+
+class Outdated:
+    """Each `restore_` puts the run's own version in the place of what was recomputed in `again`.
+
+    It does so only where a correction explains the difference.
+    """
+
+    def __init__(self, finished: Finished, again: Paths) -> None:
+        self._finished, self._kept, self._again = finished, finished.run.paths, again
+        self._corrections = corrections_since(finished.manifest.code)
+        self._reached: defaultdict[Correction, set[str]] = defaultdict(set)
+
+    def _note(self, correction: Correction, column: str, value: str) -> None:
+        responses = self._finished.responses.values()
+        self._reached[correction].update(it.id for it in responses if getattr(it, column) == value)
+
+    def restore_items(self, dataset: str) -> None:
+        settings = self._finished.run.config.datasets[dataset]
+        kept, again = self._kept.items(dataset), self._again.items(dataset)
+        for correction in (it for it in self._corrections if it.items(settings)):
+            found = compare_records(kept, again, ("dataset", "language", "id"))
+            if found.changed or found.extra or found.absent_rows:
+                shutil.copyfile(kept, again)
+                self._note(correction, "dataset", dataset)
+
+    def _between(self, old: Request | None, new: Request | None) -> list[Correction]:
+        """The corrections that lead from one request to the other."""
+        steps = []
+        for correction in self._corrections if old and old != new else ():
+            assert old
+            if (corrected := correction.request(old)) != old:
+                old, steps = corrected, [*steps, correction]
+        return steps if old == new else []
+
+    def _as_asked(self, new: Trial, old: Trial) -> Trial:
+        response = self._finished.responses.get(old.id)
+        for field in ("request", "closing", "ending"):
+            if steps := self._between(getattr(old, field), getattr(new, field)):
+                new = replace(new, **{field: getattr(old, field)})
+                if response and (field == "request" or response.forced_completion):
+                    for correction in steps:
+                        self._reached[correction].add(old.id)
+        return new
+
+    def restore_requests(self, rule: str, subject: str) -> None:
+        kept, again = self._kept.plan(rule, subject), self._again.plan(rule, subject)
+        if self._corrections and kept.is_file():
+            old = {it.id: it for it in read_records(kept, Trial)}
+            trials = (self._as_asked(it, old.get(it.id, it)) for it in read_records(again, Trial))
+            write_records(again, Trial, trials)
+
+    def _as_read(self, new: Response, old: Response) -> Response:
+        reaching = [it for it in self._corrections if old != new and it.response(old, new)]
+        for correction in reaching:
+            self._reached[correction].add(old.id)
+        return old if reaching else new
+
+    def restore_responses(self, wave: str, subject: str) -> None:
+        again = self._again.outcome(wave, subject)
+        kept = self._kept.responses / f"{subject}.{again.name}"
+        if self._corrections and kept.is_file():
+            old = {it.id: it for it in read_records(kept, Response)}
+            read = (self._as_read(it, old.get(it.id, it)) for it in read_records(again, Response))
+            write_records(again, Response, read, read_stamp(again))
+
+    def lines(self) -> Iterator[str]:
+        """One for each correction that reaches this run."""
+        finished, manifest = self._finished, self._finished.manifest
+        for correction in self._corrections:
+            for name in manifest.models.keys() & finished.run.config.models.keys():
+                if correction.model(finished.run.model(name)):
+                    self._note(correction, "model", name)
+            if ids := self._reached[correction]:
+                estimates = finished.estimates(("terms", "weights")) if manifest.complete else ()
+                studies = [it.key.study for it in estimates if not ids.isdisjoint(it.responses)]
+                yield (
+                    f"Since {correction.release}, {correction.what}. That reaches "
+                    f"{counted(len(ids), 'response')} and {counted(len(studies), 'estimate')} "
+                    f"({some(sorted(set(studies))) or 'of no study'}). What it changes was taken "
+                    f"as the run wrote it; cotfaith {manifest.code.version} can check that."
+                )

@@ -1,0 +1,150 @@
+"""A finished run done again, by steps that fetch nothing and run no model."""
+
+import json
+import shutil
+from pathlib import Path
+
+from cotfaith.audit.layout import counted
+from cotfaith.audit.outcome import Outcome
+from cotfaith.cluster.environment import hub_offline
+from cotfaith.config.run import GLOTLID, GLOTLID_FILE
+from cotfaith.errors import UserError, some
+from cotfaith.files import replacing, write_text
+from cotfaith.hashing import file_digest
+from cotfaith.record_files import read_records, write_records
+from cotfaith.records import Estimate
+from cotfaith.steps import probing
+from cotfaith.steps.driver import Driver
+from cotfaith.steps.outdated import Outdated
+from cotfaith.steps.probe_files import ProbeFiles
+from cotfaith.steps.replay import Replay
+from cotfaith.steps.run import Usage
+from cotfaith.steps.schedule import gives_responses
+from cotfaith.steps.workload import Receipt
+
+
+def _copy(source: Path, target: Path) -> None:
+    with replacing(target) as scratch:
+        shutil.copyfile(source, scratch)
+
+
+class _Recomputation(Driver):
+    run: Replay
+
+    def __init__(self, replay: Replay, outcome: Outcome) -> None:
+        super().__init__(replay)
+        self._original, self._unchecked = replay.original, outcome.unchecked
+        self.outdated = Outdated(replay.original, replay.paths)
+
+    def _build_items(self, dataset: str) -> str:
+        """Returns why they cannot be built here, if so."""
+        config = self.run.config
+        settings = config.datasets[dataset]
+        if settings.path and not all(map(settings.files, config.languages_of(dataset))):
+            return f"files of {settings.path} are not here"
+        if settings.path:
+            super().items(dataset)
+            return ""
+        try:
+            with hub_offline():
+                super().items(dataset)
+        except UserError:
+            return "its files are not in this machine's hub cache"
+        return ""
+
+    def items(self, dataset: str) -> None:
+        kept, again = self._original.run.paths, self.run.paths
+        if not self._original.manifest.complete and not kept.items(dataset).exists():
+            return
+        if reason := self._build_items(dataset):
+            self._unchecked.append(f"The items of {dataset} are the run's own: {reason}.")
+            _copy(kept.items(dataset), again.items(dataset))
+            if self.run.config.datasets[dataset].compare:
+                _copy(kept.verdicts / f"{dataset}.filters.parquet", again.filters(dataset))
+        else:
+            self.outdated.restore_items(dataset)
+
+    def model(self, runner: str) -> None:
+        """The replay gives the run's own."""
+
+    def identifier(self) -> None:
+        language_id, version = self.run.config.language_id, self._original.manifest.glotlid
+        if language_id == "glotlid":
+            from huggingface_hub import try_to_load_from_cache
+
+            found = try_to_load_from_cache(GLOTLID, GLOTLID_FILE, revision=version)
+            cure = f"run `hf download {GLOTLID} {GLOTLID_FILE} --revision {version}`"
+        else:
+            file = Path(language_id).expanduser()
+            found = str(file) if file.is_file() and file_digest(file) == version else None
+            cure = f"put the file with SHA-256 {version} at {language_id}"
+            cure += " in the unzipped bundle" if self._original.is_bundle else ""
+        if isinstance(found, str):
+            write_text(self.run.paths.glotlid, json.dumps({"file": found, "version": version}))
+        else:
+            self._unchecked.append(
+                "The languages of the traces are the run's own: GlotLID's file is not here. "
+                f"To check them, {cure}."
+            )
+
+    def plan(self, wave: str, subject: str) -> None:
+        super().plan(wave, subject)
+        for plan in self.run.schedule.plans(wave, subject) if gives_responses(wave) else ():
+            self.outdated.restore_requests(plan.stem, subject)
+
+    def generate(self, wave: str, subject: str, runner: str) -> None:
+        usage = self._original.usages.get((wave, subject, runner), Usage())
+        self.run.serving[runner], receipt = usage, Receipt(refusals=usage.refusals)
+        for shard in range(self.run.schedule.shards(wave, subject, runner)):
+            path = self.run.paths.job(wave, subject, runner).receipt(shard)
+            write_text(path, receipt.model_dump_json())
+
+    def outcome(self, wave: str, subject: str) -> None:
+        super().outcome(wave, subject)
+        self.outdated.restore_responses(wave, subject)
+
+    def probe(self, subject: str) -> None:
+        """Activations are too large for a bundle, and taking them needs the weights."""
+        if ("probes", subject) in self._original.manifest.unfinished:
+            return
+        original, probes = self._original.run, ProbeFiles(self.run)
+        kept, own = ProbeFiles(original).job(subject), probes.job(subject)
+        try:
+            _copy(kept.queue, own.queue)
+            for file in kept.folder.rglob("*.npy"):
+                link = own.folder / file.relative_to(kept.folder)
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.symlink_to(file)
+            probing.fit_probes(self.run, subject)
+        except (FileNotFoundError, UserError):
+            self._unchecked.append(
+                f"The probes of {subject} are the run's own: its activations are not here."
+            )
+            fitted = read_records(original.paths.probes(subject), Estimate)
+            write_records(self.run.paths.probes(subject), Estimate, fitted, probes.stamp(subject))
+
+
+def _weigh_refusals(replay: Replay, outcome: Outcome) -> None:
+    """A local engine refuses nothing, and the desk finds a prompt too long by itself."""
+    for runner, addresses in replay.trusted.items():
+        if not addresses:
+            continue
+        refusals = counted(len(addresses), "refusal")
+        if replay.model(runner).settings.is_local:
+            outcome.fail(
+                "usage.json",
+                f"{refusals} by the local model {runner} that its context and tokenizer do "
+                f"not explain: {some(sorted(addresses), 3)}",
+            )
+        else:
+            outcome.unchecked.append(
+                f"{refusals} by the server of {runner} taken on trust: refusals are not stored."
+            )
+
+
+def recompute(replay: Replay, outcome: Outcome) -> None:
+    """What has to be taken on trust is noted in `outcome`."""
+    recomputation = _Recomputation(replay, outcome)
+    recomputation.estimates(without=replay.original.manifest.unfinished)
+    outcome.outdated += recomputation.outdated.lines()
+    _weigh_refusals(replay, outcome)
