@@ -16,6 +16,11 @@ def test_a_model_takes_as_many_of_the_machines_gpus_as_it_needs(four_gpus):
     assert place_locally(need("Qwen/Qwen3-8B", gpus=0)).count == 0
 
 
+def test_on_a_cpu_only_a_small_model_runs_in_float32():
+    models = ("HuggingFaceTB/SmolLM2-135M-Instruct", "HuggingFaceTB/SmolLM3-3B")
+    assert [place_locally(need(it, gpus=0)).dtype for it in models] == ["float32", "bfloat16"]
+
+
 def test_only_the_visible_gpus_count_and_a_model_too_large_is_not_refused(four_gpus, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3")
     assert [gpu.uuid for gpu in local_gpus()] == ["GPU-3"]
