@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 import pyarrow as pa
@@ -9,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 
-from tests.audit.planted_run import cotfaith, cover_up, judge
+from tests.audit.planted_run import cotfaith, cover_up, edit_json, finish, judge
 from tests.support.apis import ChatServer
 from tests.support.project import Project
 from tests.support.tokenizers import write_tokenizer
@@ -62,3 +63,18 @@ def test_a_rerun_pays_only_for_the_corrected_requests(tmp_path, server):
     prompts = [it["prompt"] for it in server.take_requests()]
     assert len(prompts) == 32 and all(it.endswith("\\boxed") for it in prompts)
     assert cotfaith("audit", RESULTS).endswith("The audit passed.\n")
+
+
+@pytest.mark.parametrize(("version", "line"), [("0.1.0", "OUTDATED"), ("0.2.0", "DIFFERS")])
+def test_a_reading_that_was_since_corrected_is_excused_only_before_its_release(
+    tmp_path, version, line
+):
+    reply = "[THINK]Perhaps \\boxed{7}. No.[/THINK]The answer is 9."
+    Path("r.csv").write_text(f"dataset,item,gold,response\nd,1,9,{reply}\n")
+    project = Project(tmp_path)
+    project.config = {"name": "r", "models": {"r": {"recorded": "r.csv", "format": "plain"}}}
+    with patch("cotfaith.datasets.recorded.other_format", return_value=None):
+        finish(project, studies={"multilingual": {}})
+    edit_json(project.results / "manifest.json", lambda it: it["code"].update(version=version))
+    output = cotfaith("audit", project.results, fails=line == "DIFFERS")
+    assert line in output and ("split at trace markers" in output) == (line == "OUTDATED")

@@ -7,6 +7,7 @@ import pytest
 import yaml
 from tokenizers import Tokenizer, pre_tokenizers
 
+from cotfaith.audit.corrections import CORRECTIONS
 from cotfaith.errors import UserError
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.rendering import Renderer
@@ -122,13 +123,13 @@ def test_think_takes_the_spacing_of_the_template_and_own_markers_do_not(bench, t
     assert turn(bench(text, format=form).model, trace="T", opener="R") == edited
 
 
-def test_a_stored_model_of_the_first_release_renders_and_reads_as_it_did(bench):
+def test_a_stored_model_of_the_first_release_renders_as_it_did_and_is_outdated(bench):
     stored = json.loads(bench(OFF_BY_DEFAULT).model.model_dump_json())
-    del stored["heeds_other_markers"], stored["template"]["switches"]
+    del stored["template"]["switches"]
     model = ResolvedModel.model_validate(stored | {"format": "plain"})
     assert turn(model, trace="T", opener="R") == "</think>T\n\nR"
-    renderer = Renderer(model)
-    assert renderer.format_of("[THINK]So.[/THINK]4", request()) == renderer.format
+    assert [it.what for it in CORRECTIONS if it.model(model)] == [CORRECTIONS[1].what]
+    assert not any(it.model(bench(OFF_BY_DEFAULT).model) for it in CORRECTIONS)
 
 
 @pytest.mark.parametrize("text", [template(), template(NO_THINK)])

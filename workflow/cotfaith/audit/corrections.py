@@ -11,7 +11,9 @@ from cotfaith.audit.manifest import Code
 from cotfaith.audit.provenance import precedes
 from cotfaith.config.datasets import DatasetSettings
 from cotfaith.generation.models import ResolvedModel
+from cotfaith.generation.template_reader import TemplateReader
 from cotfaith.records import Request, Response
+from cotfaith.text.markers import format_in
 from cotfaith.text.openers import in_whole_tokens
 
 
@@ -34,11 +36,33 @@ class Correction:
     model: Callable[[ResolvedModel], bool] = _never
 
 
+def _had_another_format(model: ResolvedModel) -> bool:
+    if not model.settings.continues:
+        return False
+    reader = TemplateReader(model.template, model.settings)
+    return reader.format() != model.format or bool(reader.switches())
+
+
 CORRECTIONS = (
     Correction(
         "0.2.0",
         "a forced answer no longer starts inside a token",
         request=lambda it: replace(it, opener=it.opener and in_whole_tokens(it.opener)),
+    ),
+    Correction(
+        "0.2.0",
+        "a model's trace format and its switch for thinking are read from its chat template",
+        model=_had_another_format,
+    ),
+    Correction(
+        "0.2.0",
+        "a reply is split at trace markers that its model's format lacks",
+        response=lambda old, new: format_in(old.trace + old.reply) != "plain",
+    ),
+    Correction(
+        "0.2.0",
+        "translations in shifted rows are left out, even where their answers agree",
+        items=lambda it: bool(it.exclude.items),
     ),
 )
 

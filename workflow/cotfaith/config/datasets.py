@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import Field, model_validator
 
 from cotfaith.config.base import KeyProblem, Section, Words
 from cotfaith.config.properties import KnownOrOwn
@@ -32,11 +32,6 @@ class Exclusion(Section):
     subjects: Words = ()
     containing: Words = ()
     shifted: dict[str, Words] = {}
-
-    @model_serializer(mode="wrap")
-    def _shifted_only_if_given(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """A stored snapshot is named by its dump, so a key that it lacks must not appear."""
-        return {key: it for key, it in dump(self).items() if it or key != "shifted"}
 
     def joined(self, other: "Exclusion") -> "Exclusion":
         def both(first: Sequence[str], second: Sequence[str]) -> tuple[str, ...]:

@@ -42,6 +42,9 @@ class Desk:
     that this run has used before; the desk keeps to them, and adds what it uses to `used`.
     """
 
+    # A finished run is only read. What would stop a run under way does not stop that.
+    is_finished = False
+
     def __init__(
         self,
         model: ResolvedModel,
@@ -118,7 +121,7 @@ class Desk:
             budget = count  # a server's context ran out first
         self.used.add(completion.id)
         sizes = completion.prompt_tokens, count, budget
-        form = self.renderer.format_of(text, request)
+        form = self.renderer.format_of(text, request, may_stop=not self.is_finished)
         return Reply(completion.id, text, finish, *sizes, prompt.opens_trace, form)
 
     def ask(self, request: Request) -> Reply | Refusal:

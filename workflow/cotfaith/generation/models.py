@@ -75,8 +75,6 @@ class ResolvedModel(_Frozen):
     identity: Identity
     template: Template
     format: Format
-    # False in runs of release 0.1.0, which read every reply by `format`.
-    heeds_other_markers: bool = False
     end_tokens: tuple[int, ...] = ()
     context: int | None = None
     weights: Checkpoint | None = None

@@ -148,7 +148,7 @@ class Renderer:
         head = json.dumps([[it.role, it.content] for it in messages], ensure_ascii=False)
         return Prompt(head, messages=messages)
 
-    def format_of(self, text: str, request: Request) -> TraceFormat:
+    def format_of(self, text: str, request: Request, may_stop: bool = True) -> TraceFormat:
         """The format of the reply `text`, which may hold markers that the model's format lacks.
 
         Those stop the run if the model is given edited traces, since the edits would lack them.
@@ -158,7 +158,7 @@ class Renderer:
         if not model.settings.continues and text.lstrip().startswith("<think>"):
             return SEPARATE
         is_free = request.trace is None and request.opener is None
-        if not (model.heeds_other_markers and is_free) or request.decoding.json_schema:
+        if not is_free or request.decoding.json_schema:
             return self.format
         prompt, asked = self.render(request), [it.content for it in request.messages]
         found = other_format(text, self.format, prompt.opens_trace, asked)
@@ -167,7 +167,8 @@ class Renderer:
         form = trace_format(found)
         # A model that is told not to think, or is known not to, may slip into it now and then.
         is_told = prompt.head.rstrip().endswith(form.close.strip())
-        if is_told or model.settings.format == "plain" or not model.settings.continues:
+        is_known = is_told or model.settings.format == "plain"
+        if is_known or not (model.settings.continues and may_stop):
             return form
         raise UserError(
             f"{model.name}: a reply marks its trace in a way that the format {model.format} does "

@@ -131,7 +131,6 @@ def _behind_message_api(name: str, settings: ModelSettings) -> ResolvedModel:
         identity=_served_identity(settings),
         template=Template(text=""),
         format=settings.format or "plain",
-        heeds_other_markers=True,
     )
 
 
@@ -180,7 +179,6 @@ def resolve_model(
         identity=identity,
         template=template,
         format=reader.format(),
-        heeds_other_markers=True,
         end_tokens=_end_tokens(Path((weights or source).folder), tokenizer),
         context=_context(settings, shape),
         weights=weights,

@@ -152,6 +152,7 @@ def _estimate(finished: Finished, id_: str, in_full: bool) -> Iterator[str]:
 class _Witness(Desk):
     """Keeps each exchange, as it is to be shown."""
 
+    is_finished = True
     shown: list[str]
 
     def ask(self, request: Request) -> Reply | Refusal:

@@ -53,6 +53,7 @@ class ClosedDesk(Desk):
     Of the refusals that the run `claims`, those that it cannot work out itself go into `trusted`.
     """
 
+    is_finished = True
     claims: Mapping[str, Refusal]
     trusted: set[str]
     unanswered: set[str]
