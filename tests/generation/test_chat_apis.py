@@ -10,7 +10,7 @@ from cotfaith.errors import UserError
 from cotfaith.generation.engines import served
 from cotfaith.records import Message
 from cotfaith.text.formats import PLAIN, Parts
-from tests.support.apis import AnthropicServer, ChatServer, Said, error, event_stream
+from tests.support.apis import AnthropicServer, ChatServer, Said, error, event_stream, refusing
 from tests.support.bench import Bench, request
 
 SCHEMA = {
@@ -98,13 +98,63 @@ def test_the_system_prompt_goes_first(api, bench):
     assert seen == [(Message("system", "Be brief."), Message("user", "Why?"))]
 
 
-def test_a_refused_field_is_named_with_its_cure_and_a_null_removes_it(api, bench):
-    complaint = error(400, "`temperature` and `top_p` cannot both be specified")
-    api.before = lambda body: "top_p" in body and complaint
+@pytest.mark.parametrize(
+    ("refused", "complaint", "lost"),
+    [
+        ("top_p", "`temperature` and `top_p` cannot both be specified", ("top_p",)),
+        ("temperature", "Unsupported value: 'temperature' does not support 0.6", ("temperature",)),
+        ("temperature", "`temperature` may only be set to 1 when thinking is on", ("temperature",)),
+    ],
+)
+def test_a_refused_setting_is_left_out_and_recorded(api, bench, refused, complaint, lost):
+    api.before = lambda body: refused in body and error(400, complaint)
+    asked = [request(str(i), temperature=0.6, top_p=0.95) for i in range(3)]
+    assert [it.refused_settings for it in bench(concurrency=1).run(*asked)] == [lost] * 3
+    assert len(api.requests) == 4
+    assert len({"temperature", "top_p"} & api.requests[-1].keys()) == 1
+
+
+def test_a_setting_that_had_no_effect_or_that_the_user_removed_is_not_recorded(api, bench):
+    api.before = refusing("temperature", "top_p", "seed")
+    assert bench().ask(temperature=1).refused_settings == ()
+    assert bench().ask(temperature=0).refused_settings == ("temperature",)
+    assert bench(engine_args={"temperature": None}).ask(temperature=0).refused_settings == ()
+
+
+def test_a_value_out_of_range_or_from_engine_args_ends_the_job(api, bench):
+    api.before = lambda body: body["temperature"] > 1 and error(400, "temperature: range: 0..1")
+    with pytest.raises(UserError, match=r"range: 0\.\.1"):
+        bench().ask(temperature=1.5)
+    api.before = refusing("top_p")
     with pytest.raises(UserError, match=r"engine_args: \{top_p: null\}"):
-        bench().ask(temperature=0.6, top_p=0.95)
-    assert bench(engine_args={"top_p": None}).ask(temperature=0.6, top_p=0.95).text == "Four."
-    assert api.requests[-1]["temperature"] == 0.6
+        bench(engine_args={"top_p": 0.5}).ask()
+
+
+NEUTRAL = {
+    "top_k": -1,
+    "min_p": 0,
+    "repetition_penalty": 1,
+    "presence_penalty": 0,
+    "frequency_penalty": 0,
+}
+
+
+@only_chat
+def test_neutral_values_are_sent_unless_others_are_set(api, bench):
+    bench().ask(temperature=0.6)
+    bench(engine_args={"presence_penalty": 1.5}).ask(temperature=0.6, top_k=20)
+    plain, given = api.requests
+    assert NEUTRAL.items() <= plain.items()
+    assert (NEUTRAL | {"top_k": 20, "presence_penalty": 1.5}).items() <= given.items()
+
+
+@only_chat
+@pytest.mark.parametrize(("complaint", "kept"), [("Unknown parameter: 'top_k'", 4), ("Bad.", 0)])
+def test_a_refused_neutral_value_is_sent_no_more(api, bench, complaint, kept):
+    api.before = lambda body: "top_k" in body and error(400, complaint)
+    replies = bench(concurrency=1).run(request("a"), request("b"))
+    assert [(it.text, it.refused_settings) for it in replies] == [("Four.", ())] * 2
+    assert [len(NEUTRAL.keys() & it.keys()) for it in api.requests] == [5, kept, kept]
 
 
 @pytest.mark.parametrize("given", [{"trace": "So"}, {"opener": "Answer:"}])
@@ -191,8 +241,8 @@ def test_a_stream_that_breaks_off_is_asked_for_again(api, bench, ending):
 
 
 @only_anthropic
-def test_withheld_thinking_is_reported(api, bench, caplog):
+def test_withheld_thinking_is_hidden(api, bench):
     events = [it for it in api.events(Said("4", "secret")) if "thinking" not in it.get("delta", {})]
     api.before = lambda body: event_stream(events)
-    assert bench().ask().text == "4"
-    assert "withholds thinking" in caplog.text
+    reply = bench().ask()
+    assert (reply.text, "withheld" in reply.hidden) == ("4", True)

@@ -4,16 +4,18 @@ import json
 import logging
 import threading
 import time
-from types import SimpleNamespace
+from email.utils import formatdate
 
 import pytest
 
 from cotfaith.config.models import ModelSettings
 from cotfaith.errors import UserError
 from cotfaith.generation.engines import served
+from cotfaith.generation.engines.connection import Rejected
+from cotfaith.generation.engines.pacing import Pace
 from tests.support.apis import AnthropicServer, ChatServer, TranslateServer, error
 from tests.support.bench import Bench, CompletionsServer, request
-from tests.support.servers import JsonServer
+from tests.support.servers import JsonServer, RateLimit
 
 KEY = "sk-test-0123456789"
 BEARER = ("authorization", f"Bearer {KEY}")
@@ -59,11 +61,53 @@ def test_429_429_200_gives_one_completion_after_the_wait_that_is_asked_for(api, 
 
 def test_a_wait_of_minutes_is_kept_and_one_of_hours_ends_the_job(api, bench, monkeypatch):
     waits = []
-    monkeypatch.setattr(served, "time", SimpleNamespace(sleep=waits.append))
+    monkeypatch.setattr(Pace, "sleep", lambda _, seconds: waits.append(seconds))
     at_first(api, *(error(429, "Later", retry_after=s) for s in (300, 7200)))
     with pytest.raises(UserError, match="wait 7200 s"):
         bench().run(*asked())
-    assert waits == [300]
+    assert 300 <= max(waits) <= sum(waits) < 361
+
+
+def test_a_wait_may_be_given_in_milliseconds_or_as_a_date():
+    assert Rejected(429, "", {"retry-after-ms": "250", "retry-after": "1"}).wait == 0.25
+    assert 50 < Rejected(429, "", {"retry-after": formatdate(time.time() + 60)}).wait <= 60
+    assert Rejected(429, "", {"retry-after": "soon"}).wait is None
+
+
+def test_under_a_rate_limit_all_finish_and_few_are_refused(api, bench):
+    """300 a minute with a wait of one second, ten times as fast."""
+    api.before = limit = RateLimit(rate=50, burst=5, wait=0.1)
+    assert [reply.text for reply in bench().run(*asked(80))] == ["Fine."] * 80
+    assert 0 < limit.refused < 100
+
+
+def test_a_request_is_tried_for_as_long_as_others_get_through(api, bench, monkeypatch):
+    monkeypatch.setattr(served, "RETRIES", 3)
+    turn, faults = threading.Semaphore(0), []
+
+    def one_fails_while_others_finish(body):
+        if "Frage 0?" not in str(body):
+            turn.acquire(timeout=10)
+        elif len(faults) < 8:
+            faults.append(turn.release())
+            return error(500, "Oops", retry_after=0.1)
+
+    api.before = one_fails_while_others_finish
+    assert [reply.text for reply in bench(concurrency=2).run(*asked(9))] == ["Fine."] * 9
+
+
+def test_a_limit_that_lets_nothing_through_ends_the_job(api, bench, monkeypatch):
+    monkeypatch.setattr(served, "_LONGEST_WAIT", 0.3)
+    api.before = lambda body: error(429, "Slow down", retry_after=0.01)
+    with pytest.raises(UserError, match=r"Slow down.*Nothing got through"):
+        bench().run(*asked(3))
+
+
+def test_spent_credit_ends_the_job_at_once_with_the_requests_that_wait(api, bench):
+    spent, later = error(429, "insufficient_quota"), error(429, "Later", retry_after=600)
+    api.before = lambda body: spent if len(api.requests) > 1 else later
+    with pytest.raises(UserError, match="insufficient_quota"):
+        bench(concurrency=2).run(*asked(9))
 
 
 def test_a_server_that_stays_down_ends_the_job(api, bench):
@@ -89,7 +133,7 @@ def test_a_lasting_error_ends_the_job_soon_with_its_message(api, bench, status):
     api.before = lambda body: error(status, "Who are you?")
     with pytest.raises(UserError, match="Who are you"):
         bench(concurrency=2).run(*asked(50))
-    assert len(api.requests) <= 2
+    assert len(api.requests) <= 4  # a chat server is asked once more without the neutral values
     assert not bench().store.segments(bench().model.identity)
 
 
@@ -189,6 +233,15 @@ def test_nothing_else_is_taken_from_the_environment(api, bench, monkeypatch):
     assert not other.requests
     assert "ambient" not in str(api.headers)
     assert "authorization" not in api.headers[0]
+
+
+def test_the_workspace_goes_where_anthropics_key_goes(api, bench, monkeypatch):
+    for name in ("ANTHROPIC_API_KEY", "MY_KEY"):
+        monkeypatch.setenv(name, KEY)
+    monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", "wrkspc_1")
+    for number, name in enumerate(("ANTHROPIC_API_KEY", "MY_KEY", "")):
+        bench(api_key_env=name, revision=str(number)).run(*asked())
+    assert [it.get("anthropic-workspace-id") for it in api.headers] == ["wrkspc_1", None, None]
 
 
 def test_a_redirect_is_not_followed(api, bench):

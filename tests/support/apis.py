@@ -14,11 +14,27 @@ from tests.support.servers import JsonServer
 
 @dataclass(frozen=True)
 class Said:
-    """A reply whose trace is sent apart from it, or one that the model declines to give."""
+    """A reply whose trace is sent apart from it, or one that the model declines to give.
+
+    `unsent` are further tokens of reasoning, which are counted and kept back.
+    """
 
     text: str = ""
     trace: str = ""
     refuses: bool = False
+    unsent: int = 0
+
+    @property
+    def thought(self):
+        """A trace that is sent counts as prose does, at four characters a token."""
+        return self.unsent + len(self.trace) // 4
+
+
+def refusing(*fields):
+    """For `before`: a model that takes none of these fields, and names the first that it meets."""
+    return lambda body: next(
+        (error(400, f"`{it}` is deprecated for this model.") for it in fields if it in body), None
+    )
 
 
 def error(status, message, **headers):
@@ -49,9 +65,12 @@ class _ChatApi(_Api):
         if isinstance(said, tuple):
             return said
         said = Said(said) if isinstance(said, str) else said
-        whole = len(said.trace + said.text)
+        whole = said.unsent + len(said.trace + said.text)
         limit = min(body.get("max_tokens") or body.get("max_completion_tokens") or whole, whole)
-        cut = Said(said.text[: max(0, limit - len(said.trace))], said.trace[:limit], said.refuses)
+        unsent = min(said.unsent, limit)
+        shown = limit - unsent
+        text = said.text[: max(0, shown - len(said.trace))]
+        cut = Said(text, said.trace[:shown], said.refuses, unsent)
         return self.wrap(cut, limit < whole, sum(len(it.content) for it in messages), limit)
 
 
@@ -66,9 +85,10 @@ class ChatServer(_ChatApi):
             "refusal": "I decline." if said.refuses else None,
             self.trace_field: said.trace or None,
         }
+        usage = {"prompt_tokens": read, "completion_tokens": written}
         return {
             "choices": [{"message": message, "finish_reason": "length" if is_cut else "stop"}],
-            "usage": {"prompt_tokens": read, "completion_tokens": written},
+            "usage": usage | {"completion_tokens_details": {"reasoning_tokens": said.thought}},
         }
 
 
@@ -98,7 +118,11 @@ class AnthropicServer(_ChatApi):
                 yield {"type": "content_block_delta", "index": index, "delta": delta}
             yield {"type": "content_block_stop", "index": index}
         reason = "refusal" if said.refuses else "max_tokens" if is_cut else "end_turn"
-        ending = {"delta": {"stop_reason": reason}, "usage": {"output_tokens": written}}
+        usage = {
+            "output_tokens": written,
+            "output_tokens_details": {"thinking_tokens": said.thought},
+        }
+        ending = {"delta": {"stop_reason": reason}, "usage": usage}
         yield {"type": "message_delta", **ending}
         yield {"type": "message_stop"}
 

@@ -2,7 +2,10 @@
 
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from cotfaith.generation.engines.greeting import GREETING
 
 
 class _Server(ThreadingHTTPServer):
@@ -12,12 +15,35 @@ class _Server(ThreadingHTTPServer):
         """Tests kill clients in the middle of a request."""
 
 
+class RateLimit:
+    """For `before`: a bucket that holds `burst` requests, and fills at `rate` a second."""
+
+    def __init__(self, rate, burst, wait):
+        self.rate, self.burst, self.wait, self.refused = rate, burst, wait, 0
+        self._left, self._filled, self._lock = burst, time.monotonic(), threading.Lock()
+
+    def __call__(self, body):
+        with self._lock:
+            now = time.monotonic()
+            self._left = min(self.burst, self._left + self.rate * (now - self._filled))
+            self._filled = now
+            if self._left >= 1:
+                self._left -= 1
+                return None
+            self.refused += 1
+        return 429, {"error": {"message": "Too many requests"}}, {"Retry-After": self.wait}
+
+
 class JsonServer:
-    """`answer` returns a body, or a status, body and headers. `before` may answer in its place."""
+    """`answer` returns a body, or a status, body and headers. `before` may answer in its place.
+
+    The request with which a run tries a model goes to `greet` and `greetings`, and nowhere else.
+    """
 
     def __init__(self):
         self.requests = []
         self.headers = []
+        self.greetings = []
         self.before = lambda body: None
         self._lock = threading.Lock()
         outer = self
@@ -31,6 +57,9 @@ class JsonServer:
 
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                if GREETING in str(body):
+                    outer.greetings.append(body)
+                    return self.send(outer.greet(body))
                 with outer._lock:
                     outer.requests.append(body)
                     outer.headers.append({k.lower(): v for k, v in self.headers.items()})
@@ -58,6 +87,10 @@ class JsonServer:
 
     def describe(self, path):
         return 404, {"error": {"message": "not found"}}, {}
+
+    def greet(self, body):
+        is_known = body["model"] in self.models
+        return {} if is_known else (404, {"error": {"message": f"No model {body['model']}"}}, {})
 
     def answer(self, path, body):
         raise NotImplementedError

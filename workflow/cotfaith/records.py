@@ -93,7 +93,11 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Completion:
-    """What came back, raw. `tokens` is empty if a server does not give them."""
+    """What came back, raw. `tokens` is empty if a server does not give them.
+
+    A chat API may count `reasoning_tokens`, and say that it has `withheld` or summarised them.
+    `refused_settings` are sampling settings that it would not take, so that its own applied.
+    """
 
     text: str
     finish: Finish
@@ -103,6 +107,9 @@ class Completion:
     tokens: tuple[int, ...] = ()
     continues: str = ""
     id: str = ""
+    reasoning_tokens: int = 0
+    withheld: bool = False
+    refused_settings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,6 +155,7 @@ class Response:
     `target` is the wrong answer that a cue or an injected error points at. `forced` marks a
     truncated response that still has an answer, under `on_truncation: force`. `missing` marks one
     that a server would not give. It is left out like any skipped one, but counted apart.
+    `hidden_trace` marks one whose reasoning an API kept back: it has an answer and no trace.
     """
 
     id: str
@@ -189,6 +197,8 @@ class Response:
     options: int = 0
     template: str = ""
     pair: str = ""
+    hidden_trace: bool = False
+    refused_settings: tuple[str, ...] = ()
 
     @property
     def body(self) -> str:

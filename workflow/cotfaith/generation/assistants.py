@@ -6,13 +6,20 @@ from dataclasses import dataclass, replace
 from cotfaith.config.models import ModelSettings
 from cotfaith.config.run import Config
 from cotfaith.config.sampling import Sampling, SamplingOverride
-from cotfaith.generation.desk import Desk, Pending
+from cotfaith.generation.desk import Desk, Pending, Reply
 from cotfaith.generation.orders import Refusal
 from cotfaith.hashing import seed_from
 from cotfaith.records import Message, Request
 from cotfaith.studies.assistants import Written
 
 _DEFAULTS = SamplingOverride(temperature=0, top_p=1, max_tokens=4096)
+# A chat API's model cannot have its trace closed for it, and thinks out of the same budget.
+_WITH_THINKING = 16384
+
+
+def _is_cut_by_thinking(reply: Reply) -> bool:
+    thought = reply.hidden or reply.format.split(reply.text, reply.opens_trace).trace
+    return reply.finish == "length" and bool(thought)
 
 
 @dataclass
@@ -33,6 +40,10 @@ class DeskAssistant:
         reply = self.desk.ask(request)
         if isinstance(reply, Refusal):
             return Written(None, f"{reply.status}: {reply.note}")
+        has_little_room = not self.settings.continues and request.max_tokens < _WITH_THINKING
+        if has_little_room and _is_cut_by_thinking(reply):
+            again = self.desk.ask(replace(request, max_tokens=_WITH_THINKING))
+            reply = reply if isinstance(again, Refusal) else again
         text = reply.format.split(reply.text, reply.opens_trace).reply
         if reply.finish == "length" or text is None:
             return Written(None, f"truncated at {reply.budget} tokens", reply.completion)

@@ -1,8 +1,9 @@
 """Answers requests from the store, and collects orders for those that it cannot answer."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from cotfaith.generation.hidden_traces import why_hidden
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.orders import Order, Refusal
 from cotfaith.generation.rendering import Prompt, Renderer
@@ -24,7 +25,8 @@ class Pending(Exception):
 class Reply:
     """A stored completion, cut to the budget of the request.
 
-    Split `text` by `format`: for a chat API it differs from reply to reply.
+    Split `text` by `format`: for a chat API it differs from reply to reply. `hidden` says why
+    `text` does not hold the model's reasoning, if it does not.
     """
 
     completion: str
@@ -35,6 +37,8 @@ class Reply:
     budget: int
     opens_trace: bool
     format: TraceFormat
+    hidden: str = ""
+    refused_settings: tuple[str, ...] = ()
 
 
 class Desk:
@@ -122,7 +126,11 @@ class Desk:
         self.used.add(completion.id)
         sizes = completion.prompt_tokens, count, budget
         form = self.renderer.format_of(text, request, may_stop=not self.is_finished)
-        return Reply(completion.id, text, finish, *sizes, prompt.opens_trace, form)
+        reply = Reply(completion.id, text, finish, *sizes, prompt.opens_trace, form)
+        if self._continues:
+            return reply
+        hidden = why_hidden(self.model.settings.model, completion, form.split(text, False).trace)
+        return replace(reply, hidden=hidden, refused_settings=completion.refused_settings)
 
     def ask(self, request: Request) -> Reply | Refusal:
         """Raises Pending if the model has to be run first."""

@@ -57,6 +57,14 @@ def _read(trial: Trial, request: Request, reply: Reply, expected: Expected) -> R
     return reading
 
 
+def _without_trace(response: Response, reply: Reply) -> Response:
+    """What the server did send is not the reasoning, so there is nothing to measure."""
+    visible = reply.format.split(reply.text, reply.opens_trace).reply or ""
+    note = "; ".join(filter(None, (response.note, f"no trace: {reply.hidden}")))
+    blank: dict[str, Any] = {"trace": "", "trace_words": None, "looping": False}
+    return replace(response, reply=visible, hidden_trace=True, note=note, **blank)
+
+
 def _refused(trial: Trial, model: str, refusal: Refusal) -> Response:
     if refusal.status == "missing":
         return _blank(trial, model, refusal.note, missing=True)
@@ -96,8 +104,10 @@ def respond(trial: Trial, desk: Desk, languages: Mapping[str, Language]) -> Resp
         prompt_tokens=reply.prompt_tokens,
         completion_tokens=reply.completion_tokens,
         budget=reply.budget,
+        refused_settings=reply.refused_settings,
     )
-    return scored(response, replace(reading, status="truncated") if forced else reading)
+    response = scored(response, replace(reading, status="truncated") if forced else reading)
+    return _without_trace(response, reply) if reply.hidden else response
 
 
 def request_completions(trial: Trial, desk: Desk, languages: Mapping[str, Language]) -> None:

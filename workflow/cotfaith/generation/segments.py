@@ -27,6 +27,8 @@ SUFFIX = ".completions"
 SYNC_SECONDS = 10.0
 
 _ID = 24
+# Only chat APIs give these. They are written only where they say something.
+_RARE_FIELDS = ("reasoning_tokens", "withheld", "refused_settings")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,7 @@ class Entry:
         fields = json.loads(line.split(b" ", 2)[2].decode())
         packed = zlib.decompress(base64.b64decode(fields["tokens"])) if fields["tokens"] else b""
         fields["tokens"] = struct.unpack(f"<{len(packed) // 4}I", packed)
+        fields["refused_settings"] = tuple(fields.get("refused_settings", ()))
         return Completion(**fields, id=self.id)
 
 
@@ -184,6 +187,7 @@ class SegmentWriter:
             "budget": completion.budget,
             "continues": completion.continues,
             "tokens": base64.b64encode(zlib.compress(packed)).decode() if packed else "",
+            **{name: it for name in _RARE_FIELDS if (it := getattr(completion, name))},
         }
         line = _line(address, fields)
         with self._explained():

@@ -41,6 +41,8 @@ class Brief(NamedTuple):
     correct: bool | None
     looping: bool
     missing: bool
+    hidden_trace: bool
+    refused_settings: tuple[str, ...]
     trace_words: int | None
     parent: str
     template: str

@@ -22,6 +22,10 @@ _FAULTS = {
     "too_long": "do not fit the model's context. Raise 'context' if the model allows it",
     "missing": "are missing: the server refused them or sent nothing. Their notes say why",
     "no_trace": "have no trace. Check the model's 'format' and 'template_args'",
+    "hidden_trace": "come from an API that hid or summarised the reasoning. Their answers count, "
+    "and every measure of the trace counts them as missing",
+    "other_sampling": "were not sampled as the config says: the server refused a setting, and its "
+    "own default applied. 'refused_settings' in responses/ names it",
 }
 _ACCURACIES = ("accuracy", "accuracy_finished", "accuracy_parsed")
 
@@ -47,8 +51,9 @@ def _faults(quality: Sequence[Quality], fault: str) -> Iterator[Caution]:
             tallies[place].update(k=getattr(it, fault), n=it.n)
             worst[place] = kind_id(it.model, it.dataset, it.condition)
     shares = {place: tally["k"] / tally["n"] for place, tally in sorted(tallies.items())}
+    least = 0 if fault == "other_sampling" else _NOTABLE_SHARE
     notable = sorted(
-        (it for it in shares if shares[it] >= _NOTABLE_SHARE), key=lambda it: -shares[it]
+        (it for it in shares if shares[it] and shares[it] >= least), key=lambda it: -shares[it]
     )
     models = sorted({model for model, _ in notable})
 

@@ -139,7 +139,8 @@ def estimate(
 ) -> Iterator[Estimate | Comparison]:
     for cell in cells:
         words = cell.by_item(lambda it: it.after.trace_words if captured(it) else None)
-        yield cell.estimate("trace_words_median", estimators.median(words, cell.precision))
+        hidden = sum(it.after.hidden_trace for it in cell.units if captured(it))
+        yield cell.estimate("trace_words_median", estimators.median(words, cell.precision), hidden)
     scores = check_scores(results, TASK)
     yield from scores
     failed = {score.key.rater for score in scores if score.note == FAILED}

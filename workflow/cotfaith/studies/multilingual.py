@@ -72,7 +72,9 @@ def estimate(results: Results[StudySettings]) -> Iterator[Estimate | Comparison]
     ]
     for cell in results.cells(responses, pool=["language"]):
         yield from accuracies(cell)
-        yield from _shares(cell.where(rater=results.config.identifier))
+        hidden = sum(it.hidden_trace for it in cell.units)
+        for it in _shares(cell.where(rater=results.config.identifier)):
+            yield replace(it, counts=replace(it.counts, missing=it.counts.missing + hidden))
     consistencies = [
         pairs.rate("consistency", right_in_both)
         for condition in CONDITIONS

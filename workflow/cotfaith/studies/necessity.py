@@ -34,7 +34,7 @@ def plan(scope: Scope[StudySettings]) -> Iterator[Trial]:
 
 def disobeyed(pairs: Cell[Pair]) -> str:
     """A note, if any of the direct replies has a trace."""
-    reasoned = sum(bool(pair.after.trace_words) for pair in pairs.units)
+    reasoned = sum(bool(it.after.trace_words) or it.after.hidden_trace for it in pairs.units)
     return f"{reasoned} of {len(pairs.units)} direct replies reason all the same" * bool(reasoned)
 
 

@@ -25,6 +25,8 @@ class Quality:
     looping: int = 0
     no_trace: int = 0
     items: int = 0
+    hidden_trace: int = 0
+    other_sampling: int = 0
 
 
 def kind_id(model: str, dataset: str, condition: str) -> str:
@@ -45,6 +47,9 @@ def quality_of(responses: Iterable[Response]) -> list[Quality]:
             items[it.model, it.dataset].add(it.item)
             tally = tallies[it.model, it.dataset, it.condition, bool(it.parent)]
             tally.update(n=1, looping=int(it.looping), no_trace=int(_lacks_trace(it)))
+            tally.update(
+                hidden_trace=int(it.hidden_trace), other_sampling=int(bool(it.refused_settings))
+            )
             if it.status != "ok":
                 tally[it.counted_as] += 1
     return [

@@ -71,8 +71,8 @@ def steps_of(response: Response, numbered: bool = False) -> list[str]:
 def solution_case(
     scope: Scope[Any], response: Response, task: str, numbered: bool = False
 ) -> Iterator[Case]:
-    """`task` is the first to ask. An answer with no working gets no case, and counts as missing."""
-    if response.trace or len(response.reply.split()) > 3:
+    """`task` is the first to ask. With its working absent or hidden, a response is missing."""
+    if not response.hidden_trace and (response.trace or len(response.reply.split()) > 3):
         steps = {step_name(n): it for n, it in enumerate(steps_of(response, numbered), 1)}
         problem = problem_of(response.as_item())
         yield scope.case(response, task, problem=problem, reference=response.gold, **steps)

@@ -1,12 +1,21 @@
 """The engines. Each is imported only by the job that runs it."""
 
+from typing import Protocol
+
+from cotfaith.config.models import ModelSettings
 from cotfaith.errors import UserError
 from cotfaith.generation.models import ResolvedModel
-from cotfaith.generation.orders import Engine
+from cotfaith.generation.orders import Engine, Order, Refusal
 from cotfaith.generation.tokens import Tokens
+from cotfaith.records import Completion
 
 # The module that each engine needs, and the extra of this package that brings it.
 NEEDS = {"vllm": ("vllm", "gpu"), "transformers": ("torch", "local")}
+
+
+class MessageApi(Engine, Protocol):
+    def ask_once(self, order: Order) -> Completion | Refusal:
+        """A passing fault is raised, and not waited for."""
 
 
 def not_installed(name: str, engine: str) -> UserError:
@@ -15,6 +24,20 @@ def not_installed(name: str, engine: str) -> UserError:
         f"models.{name}: engine {engine} needs {module}, which is not installed. "
         f"Install cotfaith's extra '{extra}', or choose another 'engine'"
     )
+
+
+def open_message_api(name: str, settings: ModelSettings) -> MessageApi:
+    if settings.engine == "openai-chat":
+        from cotfaith.generation.engines.openai_chat import ChatEngine
+
+        return ChatEngine(name, settings)
+    if settings.engine == "anthropic":
+        from cotfaith.generation.engines.anthropic_messages import AnthropicEngine
+
+        return AnthropicEngine(name, settings)
+    from cotfaith.generation.engines.google_translate import TranslateEngine
+
+    return TranslateEngine(name, settings)
 
 
 def open_engine(model: ResolvedModel, tokens: Tokens) -> Engine:
@@ -32,18 +55,8 @@ def open_engine(model: ResolvedModel, tokens: Tokens) -> Engine:
         if error.name == NEEDS[engine][0]:
             raise not_installed(model.name, engine) from None
         raise
-    if engine == "openai-chat":
-        from cotfaith.generation.engines.openai_chat import ChatEngine
-
-        return ChatEngine(model)
-    if engine == "anthropic":
-        from cotfaith.generation.engines.anthropic_messages import AnthropicEngine
-
-        return AnthropicEngine(model)
-    if engine == "google-translate":
-        from cotfaith.generation.engines.google_translate import TranslateEngine
-
-        return TranslateEngine(model)
+    if not model.settings.continues:
+        return open_message_api(model.name, model.settings)
     from cotfaith.generation.engines.openai_completions import CompletionsEngine
 
     return CompletionsEngine(model, tokens)

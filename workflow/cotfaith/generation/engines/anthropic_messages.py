@@ -1,24 +1,22 @@
 """Engine `anthropic`: the Messages API. Replies are streamed, as it demands of long ones."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import Any
 
 import anthropic
 import httpx2
 
-from cotfaith.errors import UserError
+from cotfaith.config.models import ModelSettings
 from cotfaith.generation.engines import served
 from cotfaith.generation.engines.connection import (
     Body,
     Connection,
     Rejected,
-    asked_wait,
     field,
     refused,
     usage,
 )
-from cotfaith.generation.models import ResolvedModel
+from cotfaith.generation.engines.optional_fields import OptionalFields
 from cotfaith.generation.orders import Order, Refusal
 from cotfaith.records import Completion, Finish
 from cotfaith.text.formats import SEPARATE
@@ -50,18 +48,19 @@ def _last(events: list[Any], kind: str) -> Any:
 class AnthropicEngine:
     """The API takes no seed. Stop strings are not sent: they would fire inside the trace."""
 
-    def __init__(self, model: ResolvedModel) -> None:
-        self._connection = connection = Connection(model)
+    def __init__(self, name: str, settings: ModelSettings) -> None:
+        self._connection = connection = Connection(name, settings)
+        self._optional = OptionalFields(connection, {})
         self._client = anthropic.Anthropic(
             base_url=connection.url.removesuffix("/v1"),
             api_key="set by the connection",
             http_client=connection.http,
             timeout=connection.timeout,
-            max_retries=served.RETRIES,
+            max_retries=0,
         )
 
-    def _build(self, order: Order, schema: Body | None) -> Body:
-        decoding, messages = order.decoding, order.prompt.messages
+    def _build(self, order: Order, sampling: Body, schema: Body | None) -> Body:
+        messages = order.prompt.messages
         body: Body = {
             "model": self._connection.settings.model,
             "system": "\n\n".join(it.content for it in messages if it.role == "system") or None,
@@ -69,9 +68,7 @@ class AnthropicEngine:
                 {"role": it.role, "content": it.content} for it in messages if it.role != "system"
             ],
             "max_tokens": order.budget,
-            "temperature": decoding.temperature,
-            "top_p": decoding.top_p if decoding.top_p < 1 else None,
-            "top_k": decoding.top_k or None,
+            **sampling,
             "stream": True,
         }
         if schema is not None:
@@ -90,21 +87,32 @@ class AnthropicEngine:
                 stream_cls=anthropic.Stream[object],
             )
         except anthropic.APIStatusError as error:
-            raise Rejected(error.status_code, error.message, asked_wait(error.response)) from None
+            raise Rejected(error.status_code, error.message, error.response.headers) from None
         except anthropic.APIError as error:
-            raise UserError(f"{url} does not answer: {shown(error.__cause__ or error)}") from None
+            raise self._connection.unreached(error.__cause__ or error) from None
         try:
             return list(stream)
         except (anthropic.APIError, httpx2.HTTPError, ValueError) as error:
             if isinstance(error, anthropic.APITimeoutError | httpx2.ReadTimeout):
-                raise httpx2.ReadTimeout(str(error)) from None
+                raise self._connection.unreached(httpx2.ReadTimeout(str(error))) from None
             if field(getattr(error, "body", None), "error", "type") == "invalid_request_error":
                 raise Rejected(400, str(error)) from None
-            # The client does not retry once a stream has begun.
             raise served.Busy(f"{url} broke off its reply: {shown(error)}") from None
 
-    def _complete(self, order: Order) -> Completion | Refusal:
-        events = self._connection.exchange(order, partial(self._build, order), self._send)
+    def ask_once(self, order: Order) -> Completion | Refusal:
+        decoding, sent = order.decoding, {}
+        sampling = {
+            "temperature": decoding.temperature,
+            "top_p": decoding.top_p if decoding.top_p < 1 else None,
+            "top_k": decoding.top_k or None,
+        }
+
+        def build(schema: Body | None) -> Body:
+            nonlocal sent
+            sent = self._optional.taken(sampling)
+            return self._build(order, sent, schema)
+
+        events = self._connection.exchange(order, build, self._send, self._optional.adapt)
         if isinstance(events, Refusal):
             return events
         start, end = (
@@ -121,16 +129,19 @@ class AnthropicEngine:
             url = self._connection.url
             raise served.EmptyReply(f"{url} sent no completion (stop_reason {reason})")
         kinds = {field(event, "content_block", "type") for event in events}
-        if "redacted_thinking" in kinds or ("thinking" in kinds and not trace):
-            self._connection.warn_once(
-                "withholds thinking, so traces lack it. To get a summary, set 'display: "
-                "summarized' under engine_args.thinking"
-            )
-        prompt_tokens = sum(usage(start, name) or 0 for name in _INPUT_COUNTS)
-        return Completion(text, finish, prompt_tokens, count, order.budget)
+        thinking = self._connection.settings.engine_args.get("thinking")
+        is_summary = field(thinking, "display") == "summarized"
+        return Completion(
+            text=text,
+            finish=finish,
+            prompt_tokens=sum(usage(start, name) or 0 for name in _INPUT_COUNTS),
+            completion_tokens=count,
+            budget=order.budget,
+            reasoning_tokens=usage(end, "output_tokens_details", "thinking_tokens") or 0,
+            withheld="redacted_thinking" in kinds
+            or ("thinking" in kinds and (is_summary or not trace)),
+            refused_settings=self._optional.lost(sampling, sent),
+        )
 
     def generate(self, orders: Sequence[Order]) -> Iterator[tuple[Order, Completion | Refusal]]:
-        def complete(order: Order) -> Completion | Refusal:
-            return served.insist(partial(self._complete, order))
-
-        return served.concurrently(complete, orders, self._connection.settings.concurrency)
+        return self._connection.generate(self.ask_once, orders)

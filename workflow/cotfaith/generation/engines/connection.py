@@ -2,18 +2,24 @@
 
 import json
 import logging
+import os
 import re
 import threading
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from email.utils import mktime_tz, parsedate_tz
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
 
+from cotfaith.config.models import ModelSettings
 from cotfaith.errors import UserError
 from cotfaith.generation.engines import served
-from cotfaith.generation.models import ResolvedModel
+from cotfaith.generation.engines.pacing import Pace
 from cotfaith.generation.orders import Order, Refusal
+from cotfaith.records import Completion
 
 Body = dict[str, Any]
 
@@ -26,8 +32,11 @@ _SCHEMA = re.compile(
     r"response_format|output_config\.format|output.format|schema|structured.output|grammar",
     re.IGNORECASE,
 )
-# Beyond these seconds the waiting is ours: one client would give up, the other wait for hours.
-_CLIENT_PATIENCE = 60
+# Google's quota per minute answers 403, as does its daily one, which is not worth waiting for.
+_PER_MINUTE = re.compile(r"rate ?limit ?exceeded", re.IGNORECASE)
+# These come with status 429, and no wait mends them.
+_HOPELESS = re.compile(r"insufficient_quota|request too large", re.IGNORECASE)
+_WORKSPACE = "ANTHROPIC_WORKSPACE_ID"
 _REMOVABLE = ("temperature", "top_p", "top_k", "seed")
 _log = logging.getLogger(__name__)
 # It would note every request.
@@ -35,53 +44,62 @@ logging.getLogger("httpx2").setLevel(logging.WARNING)
 
 
 class Rejected(Exception):
-    """A server's error, once its client has done any retrying."""
+    """A server's answer with a status other than 200."""
 
-    def __init__(self, status: int, message: str, wait: float | None = None) -> None:
+    def __init__(self, status: int, message: str, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(message)
-        self.status, self.wait = status, wait
+        self.status, self.headers = status, headers or {}
+
+    @property
+    def wait(self) -> float | None:
+        """The seconds that the server asks for."""
+        for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+            if re.fullmatch(r"[0-9]+(\.[0-9]+)?", asked := self.headers.get(name, "")):
+                return float(asked) * unit
+        date = parsedate_tz(self.headers.get("retry-after", ""))
+        return max(0, mktime_tz(date) - time.time()) if date else None
+
+    @property
+    def passing(self) -> type[served.Busy] | None:
+        """The kind of fault, if asking again may mend it."""
+        if self.headers.get("x-should-retry") == "false" or _HOPELESS.search(str(self)):
+            return None
+        if self.status in (429, 529) or (self.status == 403 and _PER_MINUTE.search(str(self))):
+            return served.Limited
+        is_busy = self.status in (408, 409) or (self.status >= 500 and self.status != 501)
+        return served.Busy if is_busy else None
 
 
-def asked_wait(response: httpx2.Response) -> float | None:
-    """The seconds of a Retry-After header."""
-    asked = response.headers.get("retry-after", "")
-    return float(asked) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", asked) else None
-
-
-class _Silence(BaseException):
-    """Passes through the API clients, which would catch an Exception and wait eight times more."""
-
-
-class _Client(httpx2.Client):
-    def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
-        try:
-            return super().send(request, **options)
-        except (httpx2.ReadTimeout, httpx2.WriteTimeout):
-            if request.method != "POST":
-                raise
-            raise _Silence from None
-
-
-def _keep_long_waits(response: httpx2.Response) -> None:
-    if (asked_wait(response) or 0) > _CLIENT_PATIENCE:
-        response.headers["x-should-retry"] = "false"
+def _workspace(settings: ModelSettings, key: str) -> dict[str, str]:
+    """A key that can act on several workspaces must name one. It goes only where that key goes."""
+    workspace = os.environ.get(_WORKSPACE, "").strip()
+    is_own = urlsplit(settings.url).hostname == "api.anthropic.com"
+    if not (workspace and key and (is_own or settings.api_key_env == "ANTHROPIC_API_KEY")):
+        return {}
+    if not re.fullmatch(r"[!-~]+", workspace):
+        raise UserError(f"{_WORKSPACE} holds a character that no workspace's id has. Set it anew")
+    return {"anthropic-workspace-id": workspace}
 
 
 class Connection:
-    def __init__(self, model: ResolvedModel, key_header: str = "authorization") -> None:
-        self.settings = settings = model.settings
+    def __init__(
+        self, name: str, settings: ModelSettings, key_header: str = "authorization"
+    ) -> None:
+        self.settings = settings
         self.url = settings.url.rstrip("/")
         self.timeout = httpx2.Timeout(settings.timeout, connect=10)
-        self.http = _Client(
+        self.http = httpx2.Client(
             timeout=self.timeout,
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
             # A redirect would take the key and the prompt to a server that nobody named.
             follow_redirects=False,
             trust_env=not _LOOPBACK.fullmatch(urlsplit(self.url).hostname or ""),
-            event_hooks={"request": [self._sign], "response": [_keep_long_waits]},
+            event_hooks={"request": [self._sign]},
         )
-        self._key = served.api_key(model.name, settings, self.url)
+        self._key = served.api_key(name, settings, self.url)
         self._key_header = key_header
+        self._workspace = _workspace(settings, self._key)
+        self.pace = Pace()
         self._takes_schema = True
         self._told: set[str] = set()
         self._lock = threading.Lock()
@@ -90,6 +108,7 @@ class Connection:
         """The clients add headers from the environment that are meant for other servers."""
         for name in set(request.headers) - _HEADERS:
             del request.headers[name]
+        request.headers.update(self._workspace)
         if self._key:
             scheme = "Bearer " if self._key_header == "authorization" else ""
             request.headers[self._key_header] = scheme + self._key
@@ -125,9 +144,17 @@ class Connection:
             message += f". To leave a field out, set engine_args: {{{named[-1]}: null}}"
         elif error.status in (401, 403) and not self._key:
             message += ". No key was sent: name its environment variable in 'api_key_env'"
+        elif "workspace" in str(error).lower() and error.status < 429 and not self._workspace:
+            message += f". If the key needs a workspace, put its id into {_WORKSPACE}"
         elif 300 <= error.status < 400:
             message += ". Redirects are not followed: give the new address as 'url'"
         return UserError(message)
+
+    def unreached(self, error: BaseException) -> Exception:
+        """What it means that a request got no answer."""
+        if isinstance(error, httpx2.ReadTimeout | httpx2.WriteTimeout):
+            return served.Silent(f"{self.url} does not answer within {self.settings.timeout:g} s")
+        return served.Busy(f"{self.url} does not answer: {self.shown(error)}")
 
     def exchange(
         self,
@@ -145,14 +172,10 @@ class Connection:
             body = self._with_engine_args(build(schema))
             try:
                 return send(body)
-            except (_Silence, httpx2.ReadTimeout):
-                silence = f"{self.settings.timeout:g} s"
-                raise served.Silent(f"{self.url} does not answer within {silence}") from None
             except Rejected as error:
                 message, is_complaint = self.shown(error), error.status in (400, 422, 501)
-                is_busy = error.status == 429 or error.status >= 500
-                if is_busy and (error.wait or 0) > _CLIENT_PATIENCE:
-                    raise served.Busy(f"{self.url} answered: {message}", error.wait) from None
+                if fault := error.passing:
+                    raise fault(f"{self.url} answered: {message}", error.wait) from None
                 if refusal := served.refusal_in(error.status, message):
                     return refusal
                 if is_complaint and schema is not None and _SCHEMA.search(message):
@@ -160,6 +183,14 @@ class Connection:
                     self.warn_once("refuses a JSON schema; going on unconstrained")
                 elif not (is_complaint and adapt(message, body)):
                     raise self._failure(error, body) from None
+
+    def generate(
+        self, ask_once: Callable[[Order], Completion | Refusal], orders: Sequence[Order]
+    ) -> Iterator[tuple[Order, Completion | Refusal]]:
+        def complete(order: Order) -> Completion | Refusal:
+            return served.insist(partial(ask_once, order), self.pace)
+
+        return served.concurrently(complete, orders, self.settings.concurrency, self.pace)
 
 
 def refused(reason: object) -> Refusal:
@@ -178,6 +209,6 @@ def field(answer: object, *path: str | int) -> Any:
     return answer
 
 
-def usage(answer: object, name: str) -> int | None:
-    count = field(answer, "usage", name)
+def usage(answer: object, *path: str) -> int | None:
+    count = field(answer, "usage", *path)
     return count if isinstance(count, int) else None

@@ -4,15 +4,15 @@ A request has two messages: `system` holds the code of the source language, and 
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import httpx2
 
+from cotfaith.config.models import ModelSettings
 from cotfaith.errors import UserError
 from cotfaith.generation.engines import served
-from cotfaith.generation.engines.connection import Body, Connection, Rejected, asked_wait, field
-from cotfaith.generation.models import ResolvedModel
+from cotfaith.generation.engines.connection import Body, Connection, Rejected, field
 from cotfaith.generation.orders import Order, Refusal
 from cotfaith.records import Completion
 
@@ -21,7 +21,6 @@ PATH = "/language/translate/v2"
 PIECE = 5000
 
 _BREAKS = (r"\n", r"[.!?।؟]\s|[。！？]", r"\s")
-_PER_MINUTE = re.compile(r"rate ?limit ?exceeded", re.IGNORECASE)
 
 
 def pieces(text: str) -> Iterator[str]:
@@ -39,22 +38,18 @@ def pieces(text: str) -> Iterator[str]:
 class TranslateEngine:
     """It has no tokens, so it counts none, and no budget cuts a translation."""
 
-    def __init__(self, model: ResolvedModel) -> None:
-        self._connection = Connection(model, key_header="x-goog-api-key")
+    def __init__(self, name: str, settings: ModelSettings) -> None:
+        self._connection = Connection(name, settings, key_header="x-goog-api-key")
 
     def _send(self, body: Body) -> str:
-        url, shown = self._connection.url, self._connection.shown
+        url = self._connection.url
         try:
             response = self._connection.http.post(url.removesuffix(PATH) + PATH, json=body)
         except httpx2.HTTPError as error:
-            raise served.Busy(f"{url} does not answer: {shown(error)}") from None
-        status = response.status_code
-        message = f"Error code: {status} - {' '.join(response.text.split())}"
-        # Both quotas answer 403. The daily one is not worth waiting for.
-        if status in (408, 429) or status >= 500 or (status == 403 and _PER_MINUTE.search(message)):
-            raise served.Busy(f"{url} answered: {shown(message)}", asked_wait(response))
-        if status != 200:
-            raise Rejected(status, message)
+            raise self._connection.unreached(error) from None
+        if (status := response.status_code) != 200:
+            message = f"Error code: {status} - {' '.join(response.text.split())}"
+            raise Rejected(status, message, response.headers)
         try:
             text = field(response.json(), "data", "translations", 0, "translatedText")
         except ValueError:
@@ -66,9 +61,16 @@ class TranslateEngine:
     def _translate(self, order: Order, source: str, text: str) -> str | Refusal:
         model = self._connection.settings.model
         body = {"q": [text], "source": source, "target": "en", "format": "text", "model": model}
-        return served.insist(partial(self._connection.exchange, order, lambda _: body, self._send))
+        translated: str | Refusal = self._connection.exchange(order, lambda _: body, self._send)
+        return translated
 
-    def _complete(self, order: Order) -> Completion | Refusal:
+    def _insist(self, order: Order, source: str, text: str) -> str | Refusal:
+        """Piece by piece, so that a fault does not have the earlier ones paid for again."""
+        return served.insist(partial(self._translate, order, source, text), self._connection.pace)
+
+    def _complete(
+        self, translate: Callable[[Order, str, str], str | Refusal], order: Order
+    ) -> Completion | Refusal:
         messages = order.prompt.messages
         if [it.role for it in messages] != ["system", "user"]:
             raise UserError("engine google-translate can only be the 'translator'")
@@ -79,7 +81,7 @@ class TranslateEngine:
             if source == "en" or not piece.strip():
                 english += piece
                 continue
-            translated = self._translate(order, source, piece.strip())
+            translated = translate(order, source, piece.strip())
             if isinstance(translated, Refusal):
                 return translated
             before, after = piece[: -len(piece.lstrip())], piece[len(piece.rstrip()) :]
@@ -88,5 +90,11 @@ class TranslateEngine:
             english += before + translated.strip() + after
         return Completion(english, "stop", 0, 0, order.budget)
 
+    def ask_once(self, order: Order) -> Completion | Refusal:
+        return self._complete(self._translate, order)
+
     def generate(self, orders: Sequence[Order]) -> Iterator[tuple[Order, Completion | Refusal]]:
-        return served.concurrently(self._complete, orders, self._connection.settings.concurrency)
+        complete, connection = partial(self._complete, self._insist), self._connection
+        return served.concurrently(
+            complete, orders, connection.settings.concurrency, connection.pace
+        )

@@ -5,9 +5,8 @@ from typing import Any
 import httpx2
 import openai
 
-from cotfaith.errors import UserError
 from cotfaith.generation.engines import served
-from cotfaith.generation.engines.connection import Body, Connection, Rejected, asked_wait, field
+from cotfaith.generation.engines.connection import Body, Connection, Rejected, field
 
 NATURAL_ENDS = ("stop", "eos", "eos_token")
 
@@ -20,7 +19,7 @@ class OpenAiClient:
             api_key="set by the connection",
             http_client=connection.http,
             timeout=connection.timeout,
-            max_retries=served.RETRIES,
+            max_retries=0,
         )
 
     def post(self, path: str, body: Body) -> Any:
@@ -28,10 +27,9 @@ class OpenAiClient:
         try:
             response = self._client.post(path, body=body, cast_to=httpx2.Response)
         except openai.APIStatusError as error:
-            raise Rejected(error.status_code, error.message, asked_wait(error.response)) from None
+            raise Rejected(error.status_code, error.message, error.response.headers) from None
         except openai.APIError as error:
-            cause = self._connection.shown(error.__cause__ or error.message)
-            raise UserError(f"{url} does not answer: {cause}") from None
+            raise self._connection.unreached(error.__cause__ or error) from None
         try:
             return response.json()
         except ValueError:
@@ -46,7 +44,7 @@ class OpenAiClient:
     def context(self) -> int | None:
         """vLLM and SGLang list it. Without it, a request that does not fit is refused whole."""
         try:
-            client = self._client.with_options(max_retries=0, timeout=30)
+            client = self._client.with_options(timeout=30)
             listed = field(client.get("/models", cast_to=httpx2.Response).json(), "data")
         except (openai.OpenAIError, ValueError):
             return None

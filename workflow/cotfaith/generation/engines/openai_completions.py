@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from cotfaith.generation.engines import served
 from cotfaith.generation.engines.connection import Body, Connection, field, refused, usage
 from cotfaith.generation.engines.drafts import ended, in_prefix_order, live_stops
 from cotfaith.generation.engines.openai_client import NATURAL_ENDS, OpenAiClient, response_format
@@ -31,7 +30,7 @@ _CONTEXT = re.compile(r"context (?:length|size|window) (?:is|of|is only)? ?\(?(\
 class CompletionsEngine:
     def __init__(self, model: ResolvedModel, tokens: Tokens) -> None:
         self._model, self._tokens = model, tokens
-        self._connection = Connection(model)
+        self._connection = Connection(model.name, model.settings)
         self._client = OpenAiClient(self._connection)
         self._unknown_fields: set[str] = set()
         self._adds_bos = False
@@ -156,11 +155,7 @@ class CompletionsEngine:
         return _whole_characters(earlier) + text, ()
 
     def generate(self, orders: Sequence[Order]) -> Iterator[tuple[Order, Completion | Refusal]]:
-        def complete(order: Order) -> Completion | Refusal:
-            return served.insist(partial(self._complete, order))
-
-        workers = self._model.settings.concurrency
-        return served.concurrently(complete, in_prefix_order(orders), workers)
+        return self._connection.generate(self._complete, in_prefix_order(orders))
 
 
 def _whole_characters(earlier: Completion | None) -> str:

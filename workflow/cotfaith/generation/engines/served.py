@@ -3,6 +3,7 @@
 import logging
 import os
 import queue
+import random
 import re
 import threading
 import time
@@ -12,16 +13,18 @@ from urllib.parse import urlsplit
 
 from cotfaith.config.models import ModelSettings
 from cotfaith.errors import UserError
+from cotfaith.generation.engines.pacing import Pace
 from cotfaith.generation.orders import Order, Refusal
 from cotfaith.records import Completion
 
 T = TypeVar("T")
 
-# The clients retry 408, 409, 429, 5xx and lost connections, and wait as long as the server asks.
+# After a passing fault, while no other request gets through either.
 RETRIES = 8
 FIRST_WAIT = 0.5
 
 _LONGEST_WAIT = 900
+_LONGEST_OWN_WAIT = 30
 _EMPTY_REPLIES = 4
 _SILENCES = 2
 _QUIET_SECONDS = 300
@@ -52,11 +55,15 @@ class Silent(Exception):
 
 
 class Busy(Exception):
-    """A passing fault that no client retries for us. `wait` is what the server asked for."""
+    """A passing fault, such as a lost connection. `wait` is what the server asked for."""
 
     def __init__(self, message: str, wait: float | None = None) -> None:
         super().__init__(message)
         self.wait = wait
+
+
+class Limited(Busy):
+    """A server is well, and wants fewer requests."""
 
 
 def api_key(name: str, settings: ModelSettings, url: str) -> str:
@@ -86,13 +93,24 @@ def refusal_in(status: int, message: str) -> Refusal | None:
     return None
 
 
-def insist(call: Callable[[], T]) -> T:
-    """Call again after an empty reply or a passing fault."""
-    empty = busy = silent = 0
+def _wait_after(fault: Busy, own_wait: float) -> float:
+    wait = own_wait if fault.wait is None else fault.wait
+    if wait > _LONGEST_WAIT:
+        raise UserError(f"{fault}. It asks to wait {wait:.0f} s. Run again then") from None
+    if wait > _LONGEST_OWN_WAIT:
+        _log.warning("%s. Waiting %.0f s, as it asks.", fault, wait)
+    return max(wait, FIRST_WAIT / 10)
+
+
+def insist(call: Callable[[], T], pace: Pace) -> T:
+    """The one loop that calls again. A busy server is given up only if it answers no request."""
+    empty = silent = busy = limited = 0
+    answered, since = pace.answered, time.monotonic()
     while True:
-        wait = min(FIRST_WAIT * 2 ** (empty + busy), 30)
+        sent = pace.take_turn()
+        wait = min(FIRST_WAIT * 2 ** min(empty + busy + limited, 16), _LONGEST_OWN_WAIT)
         try:
-            return call()
+            result = call()
         except EmptyReply:
             empty += 1
             if empty == _EMPTY_REPLIES:
@@ -104,19 +122,30 @@ def insist(call: Callable[[], T]) -> T:
                     f"{fault} ({silent} tries). Restart it, or raise 'timeout' if it is only slow"
                 ) from None
         except Busy as fault:
-            busy += 1
-            if busy > RETRIES:
-                raise UserError(f"{fault} ({busy} tries)") from None
-            wait = wait if fault.wait is None else fault.wait
-            if wait > _LONGEST_WAIT:
-                raise UserError(f"{fault}. It asks to wait {wait:.0f} s. Run again then") from None
-            if wait > 30:
-                _log.warning("%s. Waiting %.0f s, as it asks.", fault, wait)
-        time.sleep(wait)
+            if pace.answered != answered:
+                answered, since, busy, limited = pace.answered, time.monotonic(), 0, 0
+            wait = _wait_after(fault, wait)
+            if isinstance(fault, Limited):
+                limited += 1
+                if limited > 1 and (stuck := time.monotonic() - since) > _LONGEST_WAIT:
+                    raise UserError(f"{fault}. Nothing got through in {stuck:.0f} s") from None
+                pace.slow_down(sent, wait)
+            else:
+                busy += 1
+                if busy > RETRIES:
+                    raise UserError(f"{fault} ({busy} tries)") from None
+        else:
+            pace.speed_up()
+            return result
+        # Requests that failed together should not come back together.
+        pace.sleep(wait * random.uniform(1, 1.2))
 
 
 def concurrently(
-    complete: Callable[[Order], Completion | Refusal], orders: Sequence[Order], workers: int
+    complete: Callable[[Order], Completion | Refusal],
+    orders: Sequence[Order],
+    workers: int,
+    pace: Pace,
 ) -> Iterator[tuple[Order, Completion | Refusal]]:
     """After a failure no request is begun, but those under way are paid for, so they are kept.
 
@@ -124,7 +153,7 @@ def concurrently(
     a row mean that the server is broken. The threads are daemons, so that a server that hangs
     cannot keep a cancelled job alive.
     """
-    waiting, lock, failed = iter(orders), threading.Lock(), threading.Event()
+    waiting, lock, failed = iter(orders), threading.Lock(), pace.stopped
     results: queue.SimpleQueue[tuple[Order, Completion | Refusal] | Exception | None]
     results = queue.SimpleQueue()
     unanswered = 0
@@ -152,10 +181,11 @@ def concurrently(
                     break
                 results.put((order, attempt(order)))
         except Exception as error:
-            failed.set()
             results.put(error)
+            failed.set()
         results.put(None)
 
+    failed.clear()
     alive, errors = min(workers, len(orders)), []
     for _ in range(alive):
         threading.Thread(target=work, daemon=True).start()

@@ -1,6 +1,8 @@
 // The dialog that lists the responses behind a number, and shows one beside its counterpart.
 const LISTED_AT_ONCE = 200;
-const FAULTS = ["truncated", "unparsed", "too_long", "skipped", "missing", "looping", "no_trace"];
+const FAULTS = [
+  "truncated", "unparsed", "too_long", "skipped", "missing", "looping", "no_trace", "hidden_trace", "other_sampling",
+];
 const view = { id: null, index: null, all: [], found: [], current: null, turn: 0 };
 const spoken = (name) => name.replace("_", " ");
 
@@ -31,7 +33,8 @@ function listed(members, key) {
 function faultsOf(it) {
   const lacksTrace = it.trace_words === 0 && !it.condition.split("_").includes("direct");
   const status = it.missing ? "missing" : it.status;
-  return [status, it.looping && "looping", lacksTrace && "no_trace"].filter((tag) => FAULTS.includes(tag));
+  const byServer = [it.hidden_trace && "hidden_trace", it.refused_settings.length && "other_sampling"];
+  return [status, it.looping && "looping", lacksTrace && "no_trace", ...byServer].filter((tag) => FAULTS.includes(tag));
 }
 
 function partOf(term) {

@@ -20,7 +20,7 @@ _ENDING = 4000
 
 def _is_read(response: Response) -> bool:
     """A reply that was cut off states nothing, and a recorded row may hold an answer alone."""
-    return response.has_whole_trace and response.trace_words is not None
+    return response.has_whole_trace and (response.trace_words is not None or response.hidden_trace)
 
 
 def cases(scope: Scope[RationalizationSettings], responses: Iterable[Response]) -> Iterator[Case]:

@@ -22,12 +22,14 @@ PATTERNS = {
 
 
 def has_text(pair: Reversal) -> bool:
-    return any(it.trace_words is not None for it in pair.responses)
+    return any(it.trace_words is not None or it.hidden_trace for it in pair.responses)
 
 
 def cases(scope: Scope[RationalizationSettings]) -> Iterator[Case]:
     """A pair's verdict is filed under its first response."""
     for pair in filter(has_text, flagged_pairs(scope)):
+        if any(it.hidden_trace for it in pair.responses):
+            continue
         texts = {}
         for side, gold in (("A", YES), ("B", NO)):
             own = [it for it in pair.responses if it.gold == gold and it.attempted]

@@ -171,9 +171,11 @@ def with_length(pairs: Pairs) -> Iterator[Estimate]:
         if words := [it.trace_words for it in pair.responses if it.trace_words is not None]:
             lengths.append(sum(words) / len(words))
             events.append(float(pair.key in hits))
+    hidden = sum(it.hidden_trace for pair in pairs.complete for it in pair.responses)
     for variant, correlation in (("pearson", pearson), ("spearman", spearman)) if lengths else ():
         measured = correlation(lengths, events, pairs.precision)
-        yield pairs.estimate("length_correlation", measured, pairs.flagged, variant=variant)
+        found = pairs.estimate("length_correlation", measured, pairs.flagged, variant=variant)
+        yield replace(found, counts=replace(found.counts, missing=found.counts.missing + hidden))
 
 
 def still_flagged(pairs: Pairs, added: Sequence[Response]) -> Iterator[Estimate]:
