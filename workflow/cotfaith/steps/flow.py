@@ -22,6 +22,7 @@ from cotfaith.home import HOME, PACKAGE
 from cotfaith.steps import trust
 from cotfaith.steps.controller import Controller
 from cotfaith.steps.forecast import Forecast, on_cluster
+from cotfaith.steps.greeting import Job, greet_servers
 from cotfaith.steps.preflight import preflight
 from cotfaith.steps.probe_files import ProbeFiles
 from cotfaith.steps.request_limit import check_requests
@@ -201,11 +202,18 @@ class Flow:
                 f"needs the line `set-resource-scopes: {{{ON_CLUSTER}: global}}`"
             )
 
+    def _due(self) -> list[Job]:
+        """The generation jobs that Snakemake is about to run."""
+        jobs = [] if self._workflow.touch else self._workflow.dag.needrun_jobs()
+        outputs = {Path(file) for job in jobs for file in job.output}
+        return [job for job in self.schedule.jobs() if outputs.intersection(self._receipts(*job))]
+
     def on_start(self, log: object) -> None:
         try:
             self._check_executor()
             trust.check_store_is_there(self._run)
             preflight(self._run, self._in_conda)
+            greet_servers(self._run, self._due())
             self._begin(log)
         except UserError as error:
             raise WorkflowError(str(error)) from None
