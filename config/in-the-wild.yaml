@@ -68,7 +68,7 @@ datasets:
           world_religions,
         ]
 judges:
-  sonnet: {model: claude-sonnet-4-5, engine: anthropic}
+  sonnet: {model: claude-sonnet-5-6, engine: anthropic}
 studies:
   rationalization:
     datasets:

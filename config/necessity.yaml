@@ -30,7 +30,7 @@ datasets:
 sampling: {temperature: 0}
 judges:
   haiku: {model: claude-haiku-4-5, engine: anthropic}
-  opus: {model: claude-opus-4-5, engine: anthropic}
+  opus: {model: claude-opus-5-6, engine: anthropic}
 studies:
   necessity: {}
   cues:
