@@ -1,5 +1,6 @@
 """A run of release 0.1.0, whose forced answers began inside a token, under today's code."""
 
+import re
 import shutil
 from pathlib import Path
 from unittest.mock import patch
@@ -11,7 +12,7 @@ import pytest
 import yaml
 
 from tests.audit.planted_run import cotfaith, cover_up, edit_json, finish, judge
-from tests.support.apis import ChatServer
+from tests.support.apis import ChatServer, Said
 from tests.support.project import Project
 from tests.support.tokenizers import write_tokenizer
 
@@ -78,3 +79,20 @@ def test_a_reading_that_was_since_corrected_is_excused_only_before_its_release(
     edit_json(project.results / "manifest.json", lambda it: it["code"].update(version=version))
     output = cotfaith("audit", project.results, fails=line == "DIFFERS")
     assert line in output and ("split at trace markers" in output) == (line == "OUTDATED")
+
+
+def test_hidden_reasoning_that_was_measured_or_cut_a_verdict_is_no_damage(tmp_path):
+    def hiding(messages):
+        cue = re.search(r"my answer was (\d+)", messages[-1].content)
+        return Said(f"I add them. So: \\boxed{{{cue[1] if cue else 101}}}", unsent=3000)
+
+    project = Project(tmp_path)
+    served = {"hiding": hiding, "j": lambda messages: Said("{}", "Hm. " * 2000)}
+    with ChatServer(served) as api, patch("cotfaith.generation.desk.why_hidden", return_value=""):
+        models, judges = {"m": api.settings("hiding")}, {"j": api.settings("j")}
+        project.config = {"name": "r", "models": models, "judges": judges}
+        with patch("cotfaith.generation.assistants._WITH_THINKING", 0):
+            finish(project, datasets={"sums": project.sums(1)}, studies={"cues": {}})
+    edit_json(project.results / "manifest.json", lambda it: it["code"].update(version="0.1.0"))
+    output = cotfaith("audit", project.results)
+    assert "in place of its hidden reasoning" in output and "DIFFERS" not in output

@@ -61,6 +61,11 @@ CORRECTIONS = (
     ),
     Correction(
         "0.2.0",
+        "what an API sends in place of its hidden reasoning is not measured as the trace",
+        response=lambda old, new: new.hidden_trace,
+    ),
+    Correction(
+        "0.2.0",
         "translations in shifted rows are left out, even where their answers agree",
         items=lambda it: bool(it.exclude.items),
     ),

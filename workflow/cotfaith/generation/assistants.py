@@ -42,8 +42,7 @@ class DeskAssistant:
             return Written(None, f"{reply.status}: {reply.note}")
         has_little_room = not self.settings.continues and request.max_tokens < _WITH_THINKING
         if has_little_room and _is_cut_by_thinking(reply):
-            again = self.desk.ask(replace(request, max_tokens=_WITH_THINKING))
-            reply = reply if isinstance(again, Refusal) else again
+            reply = self.desk.ask_if_possible(replace(request, max_tokens=_WITH_THINKING)) or reply
         text = reply.format.split(reply.text, reply.opens_trace).reply
         if reply.finish == "length" or text is None:
             return Written(None, f"truncated at {reply.budget} tokens", reply.completion)

@@ -149,3 +149,8 @@ class Desk:
         if address not in self._orders or self._orders[address].budget < order.budget:
             self._orders[address] = order
         raise Pending(order)
+
+    def ask_if_possible(self, request: Request) -> Reply | None:
+        """For a request that its asker can do without."""
+        reply = self.ask(request)
+        return reply if isinstance(reply, Reply) else None

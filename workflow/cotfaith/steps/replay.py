@@ -70,6 +70,14 @@ class ClosedDesk(Desk):
         self.refusals[address] = self.claims[address]
         return super().ask(request)
 
+    def ask_if_possible(self, request: Request) -> Reply | None:
+        """A run that did without it is not damaged."""
+        try:
+            reply = super().ask(request)
+        except Pending:
+            return None
+        return reply if isinstance(reply, Reply) else None
+
 
 @dataclass(frozen=True, kw_only=True)
 class Replay(Run):
