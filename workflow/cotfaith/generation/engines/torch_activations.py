@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import FineGrainedFP8Config, Mxfp4Config
 
 from cotfaith.errors import UserError
 from cotfaith.generation.engines.torch_models import load_model
@@ -26,13 +25,6 @@ def _blocks(network: Any, depth: int) -> Any:
         if isinstance(module, torch.nn.ModuleList) and len(module) == depth:
             return module
     raise UserError(f"the {depth} layers of {type(network).__name__} cannot be found")
-
-
-def _unpacking(model: ResolvedModel) -> dict[str, Any]:
-    """The kernels for these would be fetched from the hub, which a compute node cannot reach."""
-    assert model.shape
-    config = {"fp8": FineGrainedFP8Config, "mxfp4": Mxfp4Config}.get(model.shape.quantization)
-    return {"quantization_config": config(dequantize=True)} if config else {}
 
 
 def _batches(prompts: Sequence[Sequence[int]]) -> Iterator[list[int]]:
@@ -60,7 +52,7 @@ def residuals(
     depth = model.shape.layers
     # Another engine's arguments mean nothing to transformers.
     arguments = model.settings.engine_args if model.settings.engine == "transformers" else {}
-    settings = model.settings.model_copy(update={"engine_args": _unpacking(model) | arguments})
+    settings = model.settings.model_copy(update={"engine_args": arguments})
     network = load_model(model.model_copy(update={"settings": settings}))
     taken: dict[int, np.ndarray] = {}
     wanted: list[Sequence[int]] = []

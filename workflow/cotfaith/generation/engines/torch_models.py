@@ -5,7 +5,7 @@ from pickle import UnpicklingError
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, BitsAndBytesConfig
+from transformers import AutoModelForCausalLM, BitsAndBytesConfig, FineGrainedFP8Config, Mxfp4Config
 from transformers.utils import logging
 
 from cotfaith.errors import UserError
@@ -25,8 +25,13 @@ def _device_map(model: ResolvedModel) -> str:
 
 
 def _quantization(model: ResolvedModel, dtype: torch.dtype) -> dict[str, Any]:
-    """A checkpoint that is stored quantized loads as it is."""
+    """A checkpoint that is stored quantized loads as it is, unless it needs the hub's kernels.
+
+    A job cannot reach the hub, so those are unpacked.
+    """
     assert model.shape
+    if config := {"fp8": FineGrainedFP8Config, "mxfp4": Mxfp4Config}.get(model.shape.quantization):
+        return {"quantization_config": config(dequantize=True)}
     if model.settings.quantization != "bitsandbytes" or model.shape.quantization:
         return {}
     four_bits = BitsAndBytesConfig(
