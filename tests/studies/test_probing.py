@@ -12,7 +12,7 @@ from tests.audit.planted_run import assert_auditable
 from tests.support.apis import ChatServer
 from tests.support.tokenizers import write_tokenizer
 
-LOCAL = {"model": "model", "engine": "transformers"}
+LOCAL = {"model": "model", "engine": "transformers", "format": "plain"}
 
 
 @pytest.fixture

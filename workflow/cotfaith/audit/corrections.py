@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from cotfaith.audit.manifest import Code
 from cotfaith.audit.provenance import precedes
-from cotfaith.config.datasets import DatasetSettings
+from cotfaith.config.datasets import DatasetSettings, Exclusion
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.template_reader import TemplateReader
 from cotfaith.records import Request, Response
@@ -67,7 +67,7 @@ CORRECTIONS = (
     Correction(
         "0.2.0",
         "translations in shifted rows are left out, even where their answers agree",
-        items=lambda it: bool(it.exclude.items),
+        items=lambda it: it.exclude != Exclusion(),
     ),
 )
 

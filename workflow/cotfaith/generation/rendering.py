@@ -171,7 +171,7 @@ class Renderer:
         if is_known or not (model.settings.continues and may_stop):
             return form
         raise UserError(
-            f"{model.name}: a reply marks its trace in a way that the format {model.format} does "
+            f"a reply of {model.name} marks its trace in a way that the format {model.format} does "
             f"not know: {text.strip()!r:.60}. Set `format: {found}` for this model, or "
             "`format: plain` if it seldom marks a trace. The stored replies will be used"
         )
