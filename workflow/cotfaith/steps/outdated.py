@@ -41,7 +41,7 @@ class Outdated:
 
     def _between(self, old: Request | None, new: Request | None) -> list[Correction]:
         """The corrections that lead from one request to the other."""
-        steps = []
+        steps: list[Correction] = []
         for correction in self._corrections if old and old != new else ():
             assert old
             if (corrected := correction.request(old)) != old:
