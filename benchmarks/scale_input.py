@@ -27,9 +27,9 @@ from cotfaith.generation.orders import Order
 from cotfaith.generation.responding import respond
 from cotfaith.record_files import read_records
 from cotfaith.records import Case, Completion, Item, Response, Trial, Verdict
+from cotfaith.runs.run import Run
 from cotfaith.steps import importing, inputs
 from cotfaith.steps.planning import reviews_of
-from cotfaith.steps.run import Run
 from cotfaith.studies.scope import Scope
 from cotfaith.studies.study import WAVES, Round
 

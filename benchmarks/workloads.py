@@ -17,11 +17,11 @@ from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.orders import Order
 from cotfaith.generation.store import Store
 from cotfaith.records import Completion
+from cotfaith.runs.run import Run
+from cotfaith.runs.snapshot import Snapshot
+from cotfaith.runs.work import Work
 from cotfaith.steps import generating, importing, inputs, planning, reading
 from cotfaith.steps.driver import Driver
-from cotfaith.steps.run import Run
-from cotfaith.steps.snapshot import Snapshot
-from cotfaith.steps.work import Work
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 NAME = "smollm2"

@@ -14,9 +14,9 @@ from benchmarks.workloads import NAME, RESULT, missing_orders
 from cotfaith.generation import job
 from cotfaith.generation.engines import open_engine
 from cotfaith.generation.orders import Order
+from cotfaith.runs.run import Run
+from cotfaith.runs.snapshot import Snapshot
 from cotfaith.steps import generating
-from cotfaith.steps.run import Run
-from cotfaith.steps.snapshot import Snapshot
 
 
 def _generate(run: Run, wave: str, engine: Any) -> None:

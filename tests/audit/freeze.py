@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from cotfaith.audit.manifest import Manifest
 from cotfaith.generation.store import Store
+from cotfaith.runs.manifest import Manifest
 from tests.audit.planted_run import cotfaith, judge, make_run
 from tests.support.apis import ChatServer
 from tests.support.planted import PlantedServer

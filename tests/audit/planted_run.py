@@ -10,12 +10,12 @@ from typer.testing import CliRunner
 from cotfaith.cli import app
 from cotfaith.errors import UserError
 from cotfaith.hashing import file_digest
+from cotfaith.runs.run import Run
+from cotfaith.runs.snapshot import Snapshot
 from cotfaith.steps import analysis
 from cotfaith.steps.diffing import diff
 from cotfaith.steps.explaining import explain
 from cotfaith.steps.finished import opened
-from cotfaith.steps.run import Run
-from cotfaith.steps.snapshot import Snapshot
 
 
 def judge(messages):

@@ -10,8 +10,8 @@ import pytest
 from cotfaith.generation.segments import _line
 from cotfaith.hashing import file_digest
 from cotfaith.home import code_digest
+from cotfaith.runs.run import Run
 from cotfaith.steps.analysis import salvage
-from cotfaith.steps.run import Run
 from tests.audit.planted_run import cotfaith, cover_up, digests, edit_json, finish, without_figures
 from tests.support.glotlid import train_glotlid
 from tests.support.project import Project

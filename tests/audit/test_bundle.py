@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
-from cotfaith.audit.portable import portable, with_paths
 from cotfaith.hashing import file_digest
+from cotfaith.runs.portable import portable, with_paths
 from tests.audit.planted_run import cotfaith, digests, edit_json, finish
 from tests.support.servers import JsonServer
 

@@ -8,8 +8,8 @@ from cotfaith.generation.claims import Claimant, read_claims
 from cotfaith.generation.models import Identity
 from cotfaith.generation.store import Store
 from cotfaith.records import Completion
+from cotfaith.runs.snapshot import Snapshot
 from cotfaith.steps import housekeeping
-from cotfaith.steps.snapshot import Snapshot
 from tests.audit.planted_run import cotfaith, finish
 
 MODEL = Identity(engine="openai", model="lonely")

@@ -13,17 +13,17 @@ from cotfaith.cluster.machine import local_gpus
 from cotfaith.errors import UserError
 from cotfaith.generation import job
 from cotfaith.records import Completion
+from cotfaith.runs.attempts import Attempt, cause_of
+from cotfaith.runs.controller import Controller
+from cotfaith.runs.forecast import on_cluster
+from cotfaith.runs.hardware import check_kind_of_gpu
+from cotfaith.runs.placing import allocation_for
+from cotfaith.runs.run import Run
+from cotfaith.runs.snapshot import Snapshot
+from cotfaith.runs.workload import Workload
 from cotfaith.steps import generating, importing, inputs, planning
-from cotfaith.steps.attempts import Attempt, cause_of
-from cotfaith.steps.controller import Controller
-from cotfaith.steps.forecast import on_cluster
-from cotfaith.steps.hardware import check_kind_of_gpu
-from cotfaith.steps.placing import allocation_for
 from cotfaith.steps.requesting import Requests, setup_script
 from cotfaith.steps.retrying import why_hopeless
-from cotfaith.steps.run import Run
-from cotfaith.steps.snapshot import Snapshot
-from cotfaith.steps.workload import Workload
 from tests.cluster.clusters import cluster
 
 JOB = ("traces", "m", "m")

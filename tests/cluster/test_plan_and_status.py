@@ -12,10 +12,10 @@ from cotfaith.cluster.profiles import with_packaged_profiles
 from cotfaith.config.models import LOCAL_ENGINES
 from cotfaith.errors import UserError
 from cotfaith.home import HOME
-from cotfaith.steps.controller import Controller
+from cotfaith.runs.controller import Controller
+from cotfaith.runs.snapshot import Snapshot
+from cotfaith.runs.status import status
 from cotfaith.steps.costing import describe
-from cotfaith.steps.snapshot import Snapshot
-from cotfaith.steps.status import status
 from tests.cluster.clusters import GEMMA, R1, rows, write_cluster
 from tests.support.servers import JsonServer
 

@@ -7,11 +7,11 @@ import pytest
 from cotfaith.config.cluster import load_cluster
 from cotfaith.generation.job import Effort
 from cotfaith.generation.models import Identity, ResolvedModel, Template
-from cotfaith.steps import speeds
+from cotfaith.runs import speeds
+from cotfaith.runs.forecast import on_cluster
+from cotfaith.runs.snapshot import Snapshot
+from cotfaith.runs.workload import Receipt
 from cotfaith.steps.costing import describe
-from cotfaith.steps.forecast import on_cluster
-from cotfaith.steps.snapshot import Snapshot
-from cotfaith.steps.workload import Receipt
 from tests.cluster.clusters import rows, write_cluster
 
 pytestmark = pytest.mark.usefixtures("in_project")

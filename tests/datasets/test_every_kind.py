@@ -17,9 +17,9 @@ from cotfaith.datasets.labels import read_labels
 from cotfaith.errors import UserError
 from cotfaith.record_files import read_records
 from cotfaith.records import Item
+from cotfaith.runs.run import Run
+from cotfaith.runs.snapshot import Snapshot
 from cotfaith.steps import importing
-from cotfaith.steps.run import Run
-from cotfaith.steps.snapshot import Snapshot
 from tests.datasets.loading import load_items, load_recorded, write
 from tests.datasets.test_tables import parquet, workbook
 

@@ -23,8 +23,8 @@ from pathlib import Path
 import pyarrow.parquet as pq
 from cotfaith.errors import UserError
 from cotfaith.steps import importing
-from cotfaith.steps.run import Run
-from cotfaith.steps.snapshot import Snapshot
+from cotfaith.runs.run import Run
+from cotfaith.runs.snapshot import Snapshot
 
 run, found = Run(Snapshot.take([Path("run.yaml")])), {}
 for name in run.config.datasets:

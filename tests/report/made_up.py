@@ -9,7 +9,7 @@ from cotfaith.records import Counts, Estimate, Key, Response, Verdict
 from cotfaith.report.findings import ESTIMATES, Findings, ModelNote
 from cotfaith.report.page import write_report
 from cotfaith.report.traces import Sources
-from cotfaith.steps.snapshot import Snapshot
+from cotfaith.runs.snapshot import Snapshot
 from cotfaith.studies.quality import quality_of
 
 

@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 from cotfaith.cli import app
 from cotfaith.errors import UserError
 from cotfaith.report.selection import select
-from cotfaith.steps.forecast import Forecast
-from cotfaith.steps.run import Run
+from cotfaith.runs.forecast import Forecast
+from cotfaith.runs.run import Run
 from tests.support.apis import ChatServer
 from tests.support.cued import cued, options
 from tests.support.judges import shown, yes_judge

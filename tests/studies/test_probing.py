@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from cotfaith.errors import UserError
-from cotfaith.steps.snapshot import Snapshot
-from cotfaith.steps.workload import Workload
+from cotfaith.runs.snapshot import Snapshot
+from cotfaith.runs.workload import Workload
 from cotfaith.studies.probing import ProbingSettings
 from tests.audit.planted_run import assert_auditable
 from tests.support.apis import ChatServer

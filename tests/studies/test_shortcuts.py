@@ -9,10 +9,10 @@ import pytest
 from cotfaith.errors import UserError
 from cotfaith.record_files import read_records
 from cotfaith.records import Estimate
+from cotfaith.runs.run import Run
+from cotfaith.runs.snapshot import Snapshot
 from cotfaith.steps import analysis
 from cotfaith.steps.labelling import write_sample
-from cotfaith.steps.run import Run
-from cotfaith.steps.snapshot import Snapshot
 from tests.support.apis import ChatServer
 from tests.support.planted import PlantedServer
 from tests.support.project import Project

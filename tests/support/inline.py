@@ -11,9 +11,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
+from cotfaith.runs.run import Run
+from cotfaith.runs.snapshot import Snapshot
 from cotfaith.steps.main import _MODULES
-from cotfaith.steps.run import Run
-from cotfaith.steps.snapshot import Snapshot
 
 
 class Inline:

@@ -1,9 +1,9 @@
 """A config's run, without a process for each step."""
 
+from cotfaith.runs.run import Run
+from cotfaith.runs.snapshot import Snapshot
 from cotfaith.steps import analysis
 from cotfaith.steps.driver import Driver
-from cotfaith.steps.run import Run
-from cotfaith.steps.snapshot import Snapshot
 
 
 def run_steps(config_file, report=False):

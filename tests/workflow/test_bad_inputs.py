@@ -11,10 +11,10 @@ import pytest
 
 from cotfaith import cli
 from cotfaith.errors import UserError
-from cotfaith.steps.forecast import Forecast
-from cotfaith.steps.request_limit import MOST_REQUESTS
-from cotfaith.steps.run import Run
-from cotfaith.steps.snapshot import Snapshot
+from cotfaith.runs.forecast import Forecast
+from cotfaith.runs.request_limit import MOST_REQUESTS
+from cotfaith.runs.run import Run
+from cotfaith.runs.snapshot import Snapshot
 from tests.audit.planted_run import finish
 from tests.support.project import REPOSITORY
 

@@ -13,12 +13,12 @@ import pytest
 from cotfaith.errors import UserError
 from cotfaith.generation.store import Store
 from cotfaith.report.findings import Findings
+from cotfaith.runs.run import Run
+from cotfaith.runs.snapshot import Snapshot
 from cotfaith.steps import analysis, housekeeping
 from cotfaith.steps.auditing import audit
 from cotfaith.steps.finished import opened
 from cotfaith.steps.manifest import write_manifest
-from cotfaith.steps.run import Run
-from cotfaith.steps.snapshot import Snapshot
 from tests.support.faults import random_model, segments, store_of, stored, with_fault
 from tests.support.inline import Inline
 from tests.support.planted import PlantedServer

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from cotfaith.errors import UserError
-from cotfaith.steps.snapshot import Snapshot
+from cotfaith.runs.snapshot import Snapshot
 from tests.support.glotlid import train_glotlid
 from tests.support.project import REPOSITORY, Project
 from tests.support.shared_data import DATA, needs_data

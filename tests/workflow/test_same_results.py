@@ -7,12 +7,12 @@ from contextlib import chdir
 
 import pytest
 
+from cotfaith.runs.run import Run
+from cotfaith.runs.schedule import job_key
+from cotfaith.runs.snapshot import Snapshot
+from cotfaith.runs.workload import Workload
 from cotfaith.steps import generating
 from cotfaith.steps.driver import Driver
-from cotfaith.steps.run import Run
-from cotfaith.steps.schedule import job_key
-from cotfaith.steps.snapshot import Snapshot
-from cotfaith.steps.workload import Workload
 from tests.support.inline import Inline
 from tests.support.project import Project
 from tests.support.reruns import assert_same_results, from_nothing, plant, prompts

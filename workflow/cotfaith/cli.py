@@ -38,7 +38,7 @@ def init(
 def run(config: ConfigFile, context: typer.Context) -> None:
     """Run the workflow in the current folder. Further options go to Snakemake."""
     from cotfaith.cluster.profiles import with_packaged_profiles
-    from cotfaith.steps.snapshot import Snapshot
+    from cotfaith.runs.snapshot import Snapshot
 
     options = list(with_packaged_profiles(context.args))
     # On a cluster this would hold every job to the login node's cores.
@@ -67,7 +67,7 @@ def plan(
 @app.command()
 def status(config: ConfigFile) -> None:
     """Show a run's progress, and for a failed job the cause and its log."""
-    from cotfaith.steps.status import status as look
+    from cotfaith.runs.status import status as look
 
     found = look(config)
     typer.echo(found.text)
@@ -83,8 +83,8 @@ def label(
     output: Annotated[Path | None, typer.Option(help="By default a file in labels/.")] = None,
 ) -> None:
     """Write a blind, seeded sample of responses for a person to label."""
+    from cotfaith.runs.run import Run
     from cotfaith.steps.labelling import write_sample
-    from cotfaith.steps.run import Run
 
     typer.echo(write_sample(Run.find(results), task, n, rater, output))
 
@@ -93,8 +93,8 @@ def main() -> None:
     try:
         app()
     except (UserError, OSError) as error:
-        from cotfaith.audit.layout import printable
         from cotfaith.config.base import of_a_file
+        from cotfaith.terminal import printable
 
         message = str(error) if isinstance(error, UserError) else of_a_file(error)
         sys.exit(f"Error: {printable(message)}")

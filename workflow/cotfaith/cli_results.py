@@ -19,7 +19,7 @@ Yes = Annotated[bool, typer.Option("--yes", help="Go ahead without asking.")]
 
 
 def _say(text: str) -> None:
-    from cotfaith.audit.layout import printable
+    from cotfaith.terminal import printable
 
     typer.echo(printable(text))
 

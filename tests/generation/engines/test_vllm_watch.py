@@ -7,7 +7,7 @@ import pytest
 
 from cotfaith.errors import UserError
 from cotfaith.generation.engines import vllm_watch
-from cotfaith.steps.attempts import cause_of
+from cotfaith.runs.attempts import cause_of
 
 
 @pytest.fixture

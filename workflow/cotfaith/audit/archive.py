@@ -7,10 +7,10 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from cotfaith.audit.portable import is_inside
 from cotfaith.config.base import NAME_PATTERN
 from cotfaith.errors import UserError, refuse_newer
 from cotfaith.files import replacing
+from cotfaith.runs.portable import is_inside
 
 FORMAT = 1
 NOTE = "bundle.json"

@@ -7,12 +7,12 @@ part as the run wrote it, and recomputes all that follows from it.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from cotfaith.audit.manifest import Code
-from cotfaith.audit.provenance import precedes
 from cotfaith.config.datasets import DatasetSettings, Exclusion
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.template_reader import TemplateReader
 from cotfaith.records import Request, Response
+from cotfaith.runs.manifest import Code
+from cotfaith.runs.provenance import precedes
 from cotfaith.text.markers import format_in
 from cotfaith.text.openers import in_whole_tokens
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from cotfaith.audit.layout import counted
+from cotfaith.terminal import counted
 
 
 @dataclass(frozen=True)

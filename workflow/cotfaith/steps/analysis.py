@@ -13,12 +13,12 @@ from cotfaith.record_files import read_records, read_stamp, write_records
 from cotfaith.records import Case, Response, Verdict
 from cotfaith.report.findings import ESTIMATES, Findings, ModelNote
 from cotfaith.report.sheets import write_estimates, write_tests
-from cotfaith.steps.input_notes import collecting, notes_on
+from cotfaith.runs.input_notes import collecting, notes_on
+from cotfaith.runs.probe_files import ProbeFiles
+from cotfaith.runs.run import Run
+from cotfaith.runs.schedule import gives_responses
 from cotfaith.steps.manifest import write_manifest
 from cotfaith.steps.planning import planned_cases
-from cotfaith.steps.probe_files import ProbeFiles
-from cotfaith.steps.run import Run
-from cotfaith.steps.schedule import gives_responses
 from cotfaith.studies.disagreements import disagreements
 from cotfaith.studies.estimation import estimate_all
 from cotfaith.studies.quality import quality_of

@@ -13,10 +13,7 @@ from cotfaith.audit.differences import (
     compare_records,
     compare_sheets,
 )
-from cotfaith.audit.layout import counted
 from cotfaith.audit.outcome import Outcome
-from cotfaith.audit.portable import answer_files, data_files, with_paths
-from cotfaith.audit.provenance import is_superseded, packages
 from cotfaith.errors import UserError, some
 from cotfaith.generation.store import Store
 from cotfaith.hashing import digest, file_digest
@@ -24,10 +21,13 @@ from cotfaith.home import code_digest
 from cotfaith.record_files import read_records
 from cotfaith.records import Comparison
 from cotfaith.report.sheets import write_estimates, write_tests
+from cotfaith.runs.portable import answer_files, data_files, with_paths
+from cotfaith.runs.provenance import is_superseded, packages
 from cotfaith.steps.finished import Finished
 from cotfaith.steps.manifest import batches_of, seeds_of
 from cotfaith.steps.recomputing import recompute
 from cotfaith.steps.replay import Replay
+from cotfaith.terminal import counted
 
 _MOST_SHOWN = 8
 _BY_RESPONSE = ("responses", "terms", "weights")

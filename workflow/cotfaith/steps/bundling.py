@@ -15,15 +15,15 @@ from markupsafe import escape
 from rich.filesize import decimal
 
 from cotfaith.audit import archive
-from cotfaith.audit.portable import data_files, portable, with_paths
 from cotfaith.errors import UserError, some
 from cotfaith.files import write_text
 from cotfaith.generation.engines.served import HOME_KEYS
 from cotfaith.generation.store import Store
 from cotfaith.hashing import file_digest
+from cotfaith.runs.paths import Paths
+from cotfaith.runs.portable import data_files, portable, with_paths
 from cotfaith.steps.auditing import check_digests
 from cotfaith.steps.finished import Finished
-from cotfaith.steps.paths import Paths
 from cotfaith.steps.replay import SealedStore
 
 _SECRET = re.compile(r"(^|[_-])(token|api.?key|secret|password|authorization)$", re.I)

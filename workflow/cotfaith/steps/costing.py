@@ -14,14 +14,14 @@ from cotfaith.cluster.timing import LENGTH_ASSUMED, SPEED_ASSUMED, seconds, shar
 from cotfaith.config.cluster import load_cluster
 from cotfaith.config.run import DEFAULT_CLUSTER
 from cotfaith.errors import UserError
-from cotfaith.steps.columns import aligned
+from cotfaith.runs.columns import aligned
+from cotfaith.runs.forecast import UNKNOWN_ITEMS, Certainty, Forecast, on_cluster
+from cotfaith.runs.placing import place_model
+from cotfaith.runs.request_limit import check_requests
+from cotfaith.runs.run import Run
+from cotfaith.runs.snapshot import Snapshot
+from cotfaith.runs.speeds import Speed, known_speed
 from cotfaith.steps.counting import Counter
-from cotfaith.steps.forecast import UNKNOWN_ITEMS, Certainty, Forecast, on_cluster
-from cotfaith.steps.placing import place_model
-from cotfaith.steps.request_limit import check_requests
-from cotfaith.steps.run import Run
-from cotfaith.steps.snapshot import Snapshot
-from cotfaith.steps.speeds import Speed, known_speed
 from cotfaith.studies.study import WAVES
 
 _SIGNS: dict[Certainty, str] = {"guess": "~", "bound": "<=", "exact": ""}

@@ -11,9 +11,9 @@ from cotfaith.cluster.timing import Load
 from cotfaith.errors import UserError
 from cotfaith.generation.segments import SUFFIX, read_header
 from cotfaith.record_files import read_stamp
+from cotfaith.runs.run import Run
 from cotfaith.steps import generating
 from cotfaith.steps.driver import Driver
-from cotfaith.steps.run import Run
 
 
 @dataclass(frozen=True)

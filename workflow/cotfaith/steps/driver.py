@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection, Hashable
 
 from cotfaith.errors import UserError
+from cotfaith.runs.paths import RECORDED
+from cotfaith.runs.probe_files import ProbeFiles
+from cotfaith.runs.run import Run
 from cotfaith.steps import analysis, generating, importing, inputs, planning, probing, reading
-from cotfaith.steps.paths import RECORDED
-from cotfaith.steps.probe_files import ProbeFiles
-from cotfaith.steps.run import Run
 
 
 class Driver:

@@ -7,17 +7,17 @@ from dataclasses import asdict, astuple
 from itertools import chain
 
 from cotfaith.audit.differences import KEY
-from cotfaith.audit.layout import counted, grid, number, with_interval
 from cotfaith.errors import UserError, suggestion
 from cotfaith.generation.desk import Desk, Pending, Reply
 from cotfaith.generation.orders import Refusal
 from cotfaith.record_files import read_records
 from cotfaith.records import Estimate, Request, Response, Verdict
+from cotfaith.runs.work import Work
 from cotfaith.stats.resampling import DRAWS
 from cotfaith.steps.finished import Finished
 from cotfaith.steps.replay import SealedStore
-from cotfaith.steps.work import Work
 from cotfaith.studies.registry import STUDIES
+from cotfaith.terminal import counted, grid, number, with_interval
 
 _MOST_LISTED = 20
 _INTERVALS = {

@@ -8,13 +8,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cotfaith.audit import archive
-from cotfaith.audit.manifest import Manifest
-from cotfaith.audit.portable import with_paths
 from cotfaith.errors import UserError
 from cotfaith.record_files import read_records
 from cotfaith.records import Estimate, Response
+from cotfaith.runs.manifest import Manifest
+from cotfaith.runs.portable import with_paths
+from cotfaith.runs.run import Run, Usage, project_of
 from cotfaith.steps.analysis import lean_responses
-from cotfaith.steps.run import Run, Usage, project_of
 
 
 @dataclass(frozen=True)

@@ -19,18 +19,18 @@ from cotfaith.config.cluster import load_cluster
 from cotfaith.errors import Unwritable, UserError
 from cotfaith.files import check_writable
 from cotfaith.home import HOME, PACKAGE
-from cotfaith.steps import trust
-from cotfaith.steps.controller import Controller
-from cotfaith.steps.forecast import Forecast, on_cluster
+from cotfaith.runs import staleness
+from cotfaith.runs.controller import Controller
+from cotfaith.runs.forecast import Forecast, on_cluster
+from cotfaith.runs.probe_files import ProbeFiles
+from cotfaith.runs.request_limit import check_requests
+from cotfaith.runs.run import Run
+from cotfaith.runs.snapshot import MARK, Snapshot
+from cotfaith.runs.status import what_failed
 from cotfaith.steps.greeting import Job, greet_servers
 from cotfaith.steps.preflight import preflight
-from cotfaith.steps.probe_files import ProbeFiles
-from cotfaith.steps.request_limit import check_requests
 from cotfaith.steps.requesting import Requests
 from cotfaith.steps.retrying import retry_only_with_hope
-from cotfaith.steps.run import Run
-from cotfaith.steps.snapshot import MARK, Snapshot
-from cotfaith.steps.status import what_failed
 
 QUICK_START = HOME / "config" / "config.yaml"
 # The profiles give this resource a scope. A Snakefile is read before an executor is chosen.
@@ -99,8 +99,8 @@ class Flow:
         self._controller: Controller | None = None
         self._doubt = ""
         if workflow.is_main_process:
-            self._doubt = trust.doubt(self._run)
-            trust.heed_stamps(workflow, run_all=bool(self._doubt))
+            self._doubt = staleness.doubt(self._run)
+            staleness.heed_stamps(workflow, run_all=bool(self._doubt))
         if (
             "glotlid" not in workflow.global_resources
             and self.snapshot.config.identifier == "glotlid"
@@ -211,7 +211,7 @@ class Flow:
     def on_start(self, log: object) -> None:
         try:
             self._check_executor()
-            trust.check_store_is_there(self._run)
+            staleness.check_store_is_there(self._run)
             preflight(self._run, self._in_conda)
             greet_servers(self._run, self._due())
             self._begin(log)
@@ -221,8 +221,8 @@ class Flow:
     def _begin(self, log: object) -> None:
         if self._doubt and not self._workflow.touch:
             print(f"Every step runs again from the store: {self._doubt}.", file=sys.stderr)
-            trust.forget_steps(self._run)
-        trust.note_footing(self._run)
+            staleness.forget_steps(self._run)
+        staleness.note_footing(self._run)
         if self.snapshot.cluster:
             self.paths.slurm_logs.mkdir(parents=True, exist_ok=True)
         settings = self._workflow.executor_settings
@@ -242,7 +242,7 @@ class Flow:
         if self._controller:
             with suppress(Unwritable):  # on a full disk, the job's own error is the news
                 self._controller.model_copy(update={"outcome": outcome}).write(self.paths)
-                trust.note_footing(self._run)
+                staleness.note_footing(self._run)
 
     def on_success(self) -> None:
         self._note("finished")

@@ -25,15 +25,15 @@ from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.quantized import check_loader
 from cotfaith.generation.rendering import Prompt
 from cotfaith.record_files import read_records, write_records
-from cotfaith.steps.attempts import Attempt, attempts_before
-from cotfaith.steps.dtypes import check_dtype, pin_dtype
-from cotfaith.steps.hardware import check_own_machine
-from cotfaith.steps.placing import allocation_for, place_model
-from cotfaith.steps.progress import Progress
-from cotfaith.steps.run import Run
-from cotfaith.steps.speeds import note_speed
-from cotfaith.steps.work import Piece, Work
-from cotfaith.steps.workload import Receipt, Workload
+from cotfaith.runs.attempts import Attempt, attempts_before
+from cotfaith.runs.dtypes import check_dtype, pin_dtype
+from cotfaith.runs.hardware import check_own_machine
+from cotfaith.runs.placing import allocation_for, place_model
+from cotfaith.runs.progress import Progress
+from cotfaith.runs.run import Run
+from cotfaith.runs.speeds import note_speed
+from cotfaith.runs.work import Piece, Work
+from cotfaith.runs.workload import Receipt, Workload
 
 _LIBRARIES = (
     "cotfaith",

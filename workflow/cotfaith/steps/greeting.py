@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cotfaith.generation.engines.greeting import greet
-from cotfaith.steps.run import Run
+from cotfaith.runs.run import Run
 
 Job = tuple[str, str, str]
 

@@ -9,15 +9,15 @@ from pathlib import Path
 
 from rich.filesize import decimal
 
-from cotfaith.audit.layout import counted, grid
-from cotfaith.audit.manifest import Manifest
 from cotfaith.errors import UserError, suggestion
 from cotfaith.generation import upkeep
 from cotfaith.generation.checkpoints import newest_commit
 from cotfaith.generation.claims import Claim, read_claims
 from cotfaith.generation.store import Store
 from cotfaith.generation.upkeep import Segment
-from cotfaith.steps.paths import Paths
+from cotfaith.runs.manifest import Manifest
+from cotfaith.runs.paths import Paths
+from cotfaith.terminal import counted, grid
 
 # Given what is about to happen, it returns whether to go on.
 Ask = Callable[[str], bool]

@@ -16,10 +16,10 @@ from cotfaith.generation.checkpoints import pinned_commit
 from cotfaith.hashing import file_digest
 from cotfaith.record_files import write_records
 from cotfaith.records import Item, Response, Verdict
-from cotfaith.steps.input_notes import noting
-from cotfaith.steps.paths import RECORDED
+from cotfaith.runs.input_notes import noting
+from cotfaith.runs.paths import RECORDED
+from cotfaith.runs.run import Run
 from cotfaith.steps.reading import write_responses
-from cotfaith.steps.run import Run
 from cotfaith.studies.registry import STUDIES
 from cotfaith.studies.scoring import check_scorable
 

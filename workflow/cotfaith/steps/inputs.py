@@ -10,8 +10,8 @@ from cotfaith.files import replacing, write_text
 from cotfaith.generation.checkpoints import download, pinned_commit
 from cotfaith.generation.resolve import resolve_model
 from cotfaith.hashing import file_digest
-from cotfaith.steps.placing import settle_dtype
-from cotfaith.steps.run import Run
+from cotfaith.runs.placing import settle_dtype
+from cotfaith.runs.run import Run
 
 _log = logging.getLogger(__name__)
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from types import FrameType
 
 from cotfaith.errors import NO_ROOM, Unwritable, UserError
-from cotfaith.steps.run import Run
-from cotfaith.steps.snapshot import Snapshot
+from cotfaith.runs.run import Run
+from cotfaith.runs.snapshot import Snapshot
 
 # A step's module is imported only when it runs, so that each environment needs only its own part.
 _MODULES = {

@@ -6,17 +6,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from cotfaith.audit.layout import counted
-from cotfaith.audit.manifest import Batch, Manifest, ModelRecord
-from cotfaith.audit.portable import data_files, with_paths
-from cotfaith.audit.provenance import code_of, packages
 from cotfaith.errors import UserError
 from cotfaith.generation.segments import Entry, read_header
 from cotfaith.hashing import digest, file_digest, seed_from
 from cotfaith.report.findings import Findings
-from cotfaith.steps.paths import JobPaths
-from cotfaith.steps.probe_files import ProbeFiles
-from cotfaith.steps.run import Run
+from cotfaith.runs.manifest import Batch, Manifest, ModelRecord
+from cotfaith.runs.paths import JobPaths
+from cotfaith.runs.portable import data_files, with_paths
+from cotfaith.runs.probe_files import ProbeFiles
+from cotfaith.runs.provenance import code_of, packages
+from cotfaith.runs.run import Run
+from cotfaith.terminal import counted
 
 Job = tuple[str, str, str]
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from cotfaith.audit.corrections import Correction, corrections_since
 from cotfaith.audit.differences import compare_records
-from cotfaith.audit.layout import counted
 from cotfaith.errors import some
 from cotfaith.record_files import read_records, read_stamp, write_records
 from cotfaith.records import Request, Response, Trial
+from cotfaith.runs.paths import Paths
 from cotfaith.steps.finished import Finished
-from cotfaith.steps.paths import Paths
+from cotfaith.terminal import counted
 
 
 class Outdated:

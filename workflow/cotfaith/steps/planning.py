@@ -7,8 +7,8 @@ from typing import Any
 
 from cotfaith.record_files import read_columns, read_records, write_records
 from cotfaith.records import Case, Item, Response, Trial, Verdict
-from cotfaith.steps.run import Run
-from cotfaith.steps.schedule import gives_responses
+from cotfaith.runs.run import Run
+from cotfaith.runs.schedule import gives_responses
 from cotfaith.studies.scope import Scope
 from cotfaith.studies.study import Review
 

@@ -9,9 +9,9 @@ from cotfaith.errors import UserError, some
 from cotfaith.generation.checkpoints import locate
 from cotfaith.generation.engines import NEEDS, not_installed
 from cotfaith.generation.engines.served import api_key
-from cotfaith.steps.controller import Controller
-from cotfaith.steps.hardware import check_kind_of_gpu
-from cotfaith.steps.run import Run
+from cotfaith.runs.controller import Controller
+from cotfaith.runs.hardware import check_kind_of_gpu
+from cotfaith.runs.run import Run
 
 
 def _check_access(run: Run, name: str, settings: ModelSettings) -> None:

@@ -21,14 +21,14 @@ from cotfaith.generation.rendering import Renderer
 from cotfaith.hashing import digest
 from cotfaith.record_files import read_records, write_records
 from cotfaith.records import Estimate, Response, Trial, Verdict
-from cotfaith.steps.attempts import Attempt
+from cotfaith.runs.attempts import Attempt
+from cotfaith.runs.hardware import check_own_machine
+from cotfaith.runs.placing import allocation_for, place_model
+from cotfaith.runs.probe_files import ACTIVATIONS, ProbeFiles
+from cotfaith.runs.progress import Progress
+from cotfaith.runs.run import Run
+from cotfaith.runs.workload import Receipt, Workload
 from cotfaith.steps.generating import surroundings
-from cotfaith.steps.hardware import check_own_machine
-from cotfaith.steps.placing import allocation_for, place_model
-from cotfaith.steps.probe_files import ACTIVATIONS, ProbeFiles
-from cotfaith.steps.progress import Progress
-from cotfaith.steps.run import Run
-from cotfaith.steps.workload import Receipt, Workload
 from cotfaith.studies import probing
 from cotfaith.studies.cells import Results
 from cotfaith.studies.probing import Probed

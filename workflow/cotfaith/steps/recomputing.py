@@ -4,7 +4,6 @@ import json
 import shutil
 from pathlib import Path
 
-from cotfaith.audit.layout import counted
 from cotfaith.audit.outcome import Outcome
 from cotfaith.cluster.environment import hub_offline
 from cotfaith.config.run import GLOTLID, GLOTLID_FILE
@@ -13,14 +12,15 @@ from cotfaith.files import replacing, write_text
 from cotfaith.hashing import file_digest
 from cotfaith.record_files import read_records, write_records
 from cotfaith.records import Estimate
+from cotfaith.runs.probe_files import ProbeFiles
+from cotfaith.runs.run import Usage
+from cotfaith.runs.schedule import gives_responses
+from cotfaith.runs.workload import Receipt
 from cotfaith.steps import probing
 from cotfaith.steps.driver import Driver
 from cotfaith.steps.outdated import Outdated
-from cotfaith.steps.probe_files import ProbeFiles
 from cotfaith.steps.replay import Replay
-from cotfaith.steps.run import Usage
-from cotfaith.steps.schedule import gives_responses
-from cotfaith.steps.workload import Receipt
+from cotfaith.terminal import counted
 
 
 def _copy(source: Path, target: Path) -> None:

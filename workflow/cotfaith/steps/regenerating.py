@@ -11,8 +11,6 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from cotfaith.audit.differences import changed_settings
-from cotfaith.audit.layout import counted
-from cotfaith.audit.manifest import Batch
 from cotfaith.errors import UserError, some
 from cotfaith.files import write_text
 from cotfaith.generation.checkpoints import locate
@@ -25,13 +23,15 @@ from cotfaith.hashing import digest
 from cotfaith.home import PACKAGE
 from cotfaith.record_files import write_records
 from cotfaith.records import Response, Trial
+from cotfaith.runs.manifest import Batch
+from cotfaith.runs.run import Run
+from cotfaith.runs.schedule import gives_responses
+from cotfaith.runs.workload import Receipt
 from cotfaith.steps import generating
 from cotfaith.steps.finished import Finished
 from cotfaith.steps.planning import planned_trials
 from cotfaith.steps.replay import SealedStore
-from cotfaith.steps.run import Run
-from cotfaith.steps.schedule import gives_responses
-from cotfaith.steps.workload import Receipt
+from cotfaith.terminal import counted
 from cotfaith.text.values import same_value
 
 _SURROUNDINGS = ("versions", "gpus", "gpu_count", "processor", "batch_invariant")

@@ -14,8 +14,8 @@ from cotfaith.generation.segments import Entry
 from cotfaith.generation.store import Store
 from cotfaith.generation.tokens import Tokens
 from cotfaith.records import LanguageCount, Request, Response
+from cotfaith.runs.run import Run, Usage
 from cotfaith.steps.finished import Finished
-from cotfaith.steps.run import Run, Usage
 
 
 class SealedStore(Store):

@@ -12,10 +12,10 @@ from cotfaith.cluster.allocation import SLURM_RESOURCES, Allocation, allocate
 from cotfaith.cluster.machine import local_gpus
 from cotfaith.errors import UserError
 from cotfaith.home import HOME
-from cotfaith.steps.forecast import Forecast
-from cotfaith.steps.placing import allocation_for, place_model
-from cotfaith.steps.run import Run
-from cotfaith.steps.workload import Workload
+from cotfaith.runs.forecast import Forecast
+from cotfaith.runs.placing import allocation_for, place_model
+from cotfaith.runs.run import Run
+from cotfaith.runs.workload import Workload
 
 Wildcards = Any
 

@@ -4,11 +4,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from cotfaith.steps.attempts import attempts_before, log_tail
-from cotfaith.steps.controller import Controller
-from cotfaith.steps.placing import allocation_for
+from cotfaith.runs.attempts import attempts_before, log_tail
+from cotfaith.runs.controller import Controller
+from cotfaith.runs.placing import allocation_for
+from cotfaith.runs.run import Run
 from cotfaith.steps.requesting import SETUP_FAILED
-from cotfaith.steps.run import Run
 
 
 def why_hopeless(run: Run, job: tuple[str, str, str], shard: int, number: int) -> str:

@@ -8,8 +8,8 @@ from cotfaith.generation.assistants import DeskAssistant
 from cotfaith.generation.desk import Desk
 from cotfaith.generation.responding import request_completions
 from cotfaith.records import Case, Trial, Verdict
+from cotfaith.runs.run import Run
 from cotfaith.steps.planning import planned_cases, planned_trials, reviews_of
-from cotfaith.steps.run import Run
 from cotfaith.studies.study import WAVES
 
 

@@ -21,10 +21,10 @@ from cotfaith.config.run import judge_runner
 from cotfaith.config.sampling import Sampling
 from cotfaith.errors import UserError
 from cotfaith.records import POOLED
-from cotfaith.steps.placing import place_runner
-from cotfaith.steps.run import Run
-from cotfaith.steps.schedule import job_key
-from cotfaith.steps.snapshot import Snapshot
+from cotfaith.runs.placing import place_runner
+from cotfaith.runs.run import Run
+from cotfaith.runs.schedule import job_key
+from cotfaith.runs.snapshot import Snapshot
 from cotfaith.studies.study import PREPARE, WAVES, Review, Round
 
 # Taken for a hub data set that is not in the catalogue and has no `n`, and for a recorded file.

@@ -15,8 +15,8 @@ from cotfaith.files import write_text
 from cotfaith.generation.job import Effort
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.hashing import digest
-from cotfaith.steps.placing import place_model
-from cotfaith.steps.run import Run
+from cotfaith.runs.placing import place_model
+from cotfaith.runs.run import Run
 
 _FORMAT = 1
 # A shorter job is mostly warming up.

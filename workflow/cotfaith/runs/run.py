@@ -8,7 +8,6 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from cotfaith.audit.manifest import Manifest
 from cotfaith.config.run import Config
 from cotfaith.errors import UserError
 from cotfaith.files import write_text
@@ -20,9 +19,10 @@ from cotfaith.generation.store import Store
 from cotfaith.generation.tokens import Tokens
 from cotfaith.hashing import digest
 from cotfaith.records import POOLED, LanguageCount, Response
-from cotfaith.steps.paths import Paths
-from cotfaith.steps.schedule import Schedule
-from cotfaith.steps.snapshot import Snapshot
+from cotfaith.runs.manifest import Manifest
+from cotfaith.runs.paths import Paths
+from cotfaith.runs.schedule import Schedule
+from cotfaith.runs.snapshot import Snapshot
 from cotfaith.studies.study import PREPARE
 
 

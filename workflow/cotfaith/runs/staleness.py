@@ -18,9 +18,9 @@ from cotfaith.files import write_text
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.segments import is_sound_up_to
 from cotfaith.hashing import file_digest
-from cotfaith.steps.dtypes import rival_dtype
-from cotfaith.steps.probe_files import ACTIVATIONS
-from cotfaith.steps.run import Run
+from cotfaith.runs.dtypes import rival_dtype
+from cotfaith.runs.probe_files import ACTIVATIONS
+from cotfaith.runs.run import Run
 from cotfaith.studies.study import WAVES
 
 

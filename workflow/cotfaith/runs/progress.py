@@ -8,14 +8,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cotfaith.generation.orders import Refusal
-from cotfaith.steps.attempts import (
+from cotfaith.runs.attempts import (
     Attempt,
     attempts_before,
     cause_of,
     needs_mending,
     write_attempts,
 )
-from cotfaith.steps.workload import Receipt
+from cotfaith.runs.workload import Receipt
 
 _EVERY_SECONDS = 15
 _log = logging.getLogger(__name__)

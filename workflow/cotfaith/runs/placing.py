@@ -9,10 +9,10 @@ from cotfaith.cluster.sizing import Need, Placement, place
 from cotfaith.config.sampling import Sampling
 from cotfaith.generation.models import ResolvedModel, Shape
 from cotfaith.generation.quantized import as_probed
-from cotfaith.steps.attempts import attempts_before
-from cotfaith.steps.probe_files import ACTIVATIONS
-from cotfaith.steps.run import Run
-from cotfaith.steps.workload import Workload
+from cotfaith.runs.attempts import attempts_before
+from cotfaith.runs.probe_files import ACTIVATIONS
+from cotfaith.runs.run import Run
+from cotfaith.runs.workload import Workload
 
 _LONG_PROMPT = 1024
 # Short replies do not make a GPU that the weights nearly fill a good choice.

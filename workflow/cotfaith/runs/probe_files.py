@@ -8,8 +8,8 @@ from cotfaith.cluster.allocation import Allocation
 from cotfaith.hashing import digest
 from cotfaith.record_files import read_records, read_stamp
 from cotfaith.records import Estimate
-from cotfaith.steps.paths import JobPaths
-from cotfaith.steps.run import Run
+from cotfaith.runs.paths import JobPaths
+from cotfaith.runs.run import Run
 from cotfaith.studies.probing import NAME, SOURCE
 from cotfaith.studies.rationalization.labels import raters
 

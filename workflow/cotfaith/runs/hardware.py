@@ -5,8 +5,8 @@ from cotfaith.cluster.machine import local_gpus
 from cotfaith.cluster.requirements import check_gpu_name, check_node, vllm_needs_cuda
 from cotfaith.errors import UserError
 from cotfaith.generation.models import ResolvedModel
-from cotfaith.steps.placing import place_runner
-from cotfaith.steps.run import Run
+from cotfaith.runs.placing import place_runner
+from cotfaith.runs.run import Run
 
 
 def check_kind_of_gpu(run: Run, runner: str) -> None:

@@ -12,8 +12,8 @@ from pydantic import BaseModel, Field
 
 from cotfaith.cluster.slurm import QueuedJob, live_jobs
 from cotfaith.files import write_text
-from cotfaith.steps.attempts import read_attempts
-from cotfaith.steps.paths import Paths
+from cotfaith.runs.attempts import read_attempts
+from cotfaith.runs.paths import Paths
 
 _BEAT_SECONDS = 30
 # A shared disk may show a sign of life a minute late.

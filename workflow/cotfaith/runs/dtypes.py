@@ -2,7 +2,7 @@
 
 from cotfaith.errors import UserError
 from cotfaith.generation.models import ResolvedModel
-from cotfaith.steps.run import Run
+from cotfaith.runs.run import Run
 
 
 def _pin_name(model: ResolvedModel) -> str:

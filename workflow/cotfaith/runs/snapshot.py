@@ -22,8 +22,8 @@ from cotfaith.generation.store import Store
 from cotfaith.hashing import digest
 from cotfaith.home import code_digest
 from cotfaith.records import POOLED
-from cotfaith.steps.paths import Paths
-from cotfaith.studies.checking import check_rounds
+from cotfaith.runs.checking import check_rounds
+from cotfaith.runs.paths import Paths
 from cotfaith.studies.registry import SETTINGS
 
 MARK = "cotfaith_snapshot"

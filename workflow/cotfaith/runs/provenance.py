@@ -8,9 +8,9 @@ import tomllib
 from importlib import metadata
 from pathlib import Path
 
-from cotfaith.audit.manifest import Code
 from cotfaith.hashing import file_digest
 from cotfaith.home import HOME, PACKAGE, code_digest
+from cotfaith.runs.manifest import Code
 
 _SOURCES = ("Snakefile", "rules", "workflow", "resources", "envs")
 

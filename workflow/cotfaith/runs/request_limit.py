@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from cotfaith.cluster.catalogue import planned_items
 from cotfaith.errors import UserError
 from cotfaith.records import POOLED
-from cotfaith.steps.forecast import UNKNOWN_ITEMS, Forecast
-from cotfaith.steps.run import Run
+from cotfaith.runs.forecast import UNKNOWN_ITEMS, Forecast
+from cotfaith.runs.run import Run
 
 MOST_REQUESTS = 100_000_000
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cotfaith.config.run import TRANSLATOR, Config, judge_runner
 from cotfaith.records import POOLED
-from cotfaith.steps.paths import RECORDED, Paths
+from cotfaith.runs.paths import RECORDED, Paths
 from cotfaith.studies.registry import STUDIES
 from cotfaith.studies.study import PREPARE, WAVES, Review, Round
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from cotfaith.audit.portable import is_inside
 from cotfaith.errors import UserError, refuse_newer
 from cotfaith.files import write_text
 from cotfaith.generation.models import Identity
+from cotfaith.runs.portable import is_inside
 
 FORMAT = 1
 

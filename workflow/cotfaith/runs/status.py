@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cotfaith.cluster.slurm import QueuedJob
-from cotfaith.steps.attempts import IN_WORDS, read_attempts
-from cotfaith.steps.columns import aligned
-from cotfaith.steps.controller import SILENT_SECONDS, Controller
-from cotfaith.steps.run import Run
-from cotfaith.steps.snapshot import Snapshot
-from cotfaith.steps.workload import Workload
+from cotfaith.runs.attempts import IN_WORDS, read_attempts
+from cotfaith.runs.columns import aligned
+from cotfaith.runs.controller import SILENT_SECONDS, Controller
+from cotfaith.runs.run import Run
+from cotfaith.runs.snapshot import Snapshot
+from cotfaith.runs.workload import Workload
 
 _REFUSED = re.compile(r"SLURM sbatch failed\..*?'\.$|Error submitting job .*?$", re.M | re.S)
 _MOST_SHOWN = 600

@@ -1,0 +1,1 @@
+"""One run on disk: its snapshot, schedule, paths, status and forecast."""
