@@ -7,15 +7,15 @@ from unittest.mock import patch
 
 from typer.testing import CliRunner
 
+from cotfaith.audit.diffing import diff
+from cotfaith.audit.explaining import explain
+from cotfaith.audit.finished import opened
 from cotfaith.cli import app
 from cotfaith.errors import UserError
 from cotfaith.hashing import file_digest
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.steps import analysis
-from cotfaith.steps.diffing import diff
-from cotfaith.steps.explaining import explain
-from cotfaith.steps.finished import opened
 
 
 def judge(messages):

@@ -216,7 +216,7 @@ def test_refusals_and_recorded_responses_are_recomputed(original, tmp_path):
     served = Run.find(project.results).model("m")
     settings = served.settings.model_copy(update={"engine": "vllm"})
     local = served.model_copy(update={"settings": settings})
-    with patch("cotfaith.steps.replay.Replay.model", return_value=local):
+    with patch("cotfaith.audit.replay.Replay.model", return_value=local):
         output = cotfaith("audit", project.results, fails=True)
     assert f"{refused.sum()} refusals by the local model m that its context" in output
     recorded.write_text(recorded.read_text().replace("{5}", "{6}"))

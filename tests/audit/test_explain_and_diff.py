@@ -3,10 +3,10 @@ import random
 
 import pytest
 
+from cotfaith.audit.finished import opened
 from cotfaith.audit.paired import paired
 from cotfaith.stats.estimators import Precision
 from cotfaith.stats.intervals import tango
-from cotfaith.steps.finished import opened
 from cotfaith.terminal import printable
 from tests.audit.planted_run import cotfaith, finish
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
+from cotfaith.audit.auditing import audit
+from cotfaith.audit.finished import opened
 from cotfaith.generation.segments import _line, read_header
 from cotfaith.generation.store import Store
-from cotfaith.steps.auditing import audit
-from cotfaith.steps.finished import opened
 from tests.audit.planted_run import cotfaith, edit_json
 
 FROZEN = sorted((Path(__file__).parents[1] / "fixtures" / "releases").glob("*.zip"))

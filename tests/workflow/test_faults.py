@@ -10,14 +10,14 @@ from pathlib import Path
 
 import pytest
 
+from cotfaith.audit.auditing import audit
+from cotfaith.audit.finished import opened
 from cotfaith.errors import UserError
 from cotfaith.generation.store import Store
 from cotfaith.report.findings import Findings
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.steps import analysis, housekeeping
-from cotfaith.steps.auditing import audit
-from cotfaith.steps.finished import opened
 from cotfaith.steps.manifest import write_manifest
 from tests.support.faults import random_model, segments, store_of, stored, with_fault
 from tests.support.inline import Inline

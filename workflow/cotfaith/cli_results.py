@@ -42,9 +42,9 @@ def audit(
     store: MovedStore = None,
 ) -> None:
     """Check a run's digests, and recompute its estimates from the raw completions."""
+    from cotfaith.audit import auditing, regenerating
     from cotfaith.audit.archive import NOTE
-    from cotfaith.steps import auditing, regenerating
-    from cotfaith.steps.finished import opened
+    from cotfaith.audit.finished import opened
 
     with opened(results, store) as finished:
         outcome = auditing.audit(finished)
@@ -75,8 +75,8 @@ def explain(
     store: MovedStore = None,
 ) -> None:
     """Show an estimate's formula, counts and responses, or a response's exact prompt."""
-    from cotfaith.steps import explaining
-    from cotfaith.steps.finished import opened
+    from cotfaith.audit import explaining
+    from cotfaith.audit.finished import opened
 
     with opened(results, store) as finished:
         _say(explaining.explain(finished, which, in_full))
@@ -89,8 +89,8 @@ def diff(
     in_full: Annotated[bool, typer.Option("--all", help="List unchanged estimates too.")] = False,
 ) -> None:
     """Compare two runs: their settings, and their estimates with paired intervals."""
-    from cotfaith.steps import diffing
-    from cotfaith.steps.finished import opened
+    from cotfaith.audit import diffing
+    from cotfaith.audit.finished import opened
 
     with opened(a) as first, opened(b) as second:
         _say(diffing.diff(first, second, in_full))
@@ -103,8 +103,8 @@ def bundle(
     store: MovedStore = None,
 ) -> None:
     """Write one archive that a reviewer can audit on another machine."""
-    from cotfaith.steps import bundling
-    from cotfaith.steps.finished import opened
+    from cotfaith.audit import bundling
+    from cotfaith.audit.finished import opened
 
     with opened(results, store) as finished:
         _say(bundling.bundle(finished, output or Path(f"{finished.run.config.name}.zip")))

@@ -1,1 +1,1 @@
-"""Checking, explaining, comparing and packing finished runs."""
+"""Checking a finished run: audit, explain, diff and bundle."""

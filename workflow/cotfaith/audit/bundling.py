@@ -15,6 +15,9 @@ from markupsafe import escape
 from rich.filesize import decimal
 
 from cotfaith.audit import archive
+from cotfaith.audit.auditing import check_digests
+from cotfaith.audit.finished import Finished
+from cotfaith.audit.replay import SealedStore
 from cotfaith.errors import UserError, some
 from cotfaith.files import write_text
 from cotfaith.generation.engines.served import HOME_KEYS
@@ -22,9 +25,6 @@ from cotfaith.generation.store import Store
 from cotfaith.hashing import file_digest
 from cotfaith.runs.paths import Paths
 from cotfaith.runs.portable import data_files, portable, with_paths
-from cotfaith.steps.auditing import check_digests
-from cotfaith.steps.finished import Finished
-from cotfaith.steps.replay import SealedStore
 
 _SECRET = re.compile(r"(^|[_-])(token|api.?key|secret|password|authorization)$", re.I)
 _SHORTEST_KEY = 12

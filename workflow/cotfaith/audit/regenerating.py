@@ -11,6 +11,8 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from cotfaith.audit.differences import changed_settings
+from cotfaith.audit.finished import Finished
+from cotfaith.audit.replay import SealedStore
 from cotfaith.errors import UserError, some
 from cotfaith.files import write_text
 from cotfaith.generation.checkpoints import locate
@@ -28,9 +30,7 @@ from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
 from cotfaith.runs.workload import Receipt
 from cotfaith.steps import generating
-from cotfaith.steps.finished import Finished
 from cotfaith.steps.planning import planned_trials
-from cotfaith.steps.replay import SealedStore
 from cotfaith.terminal import counted
 from cotfaith.text.values import same_value
 

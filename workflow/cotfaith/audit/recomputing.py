@@ -5,6 +5,8 @@ import shutil
 from pathlib import Path
 
 from cotfaith.audit.outcome import Outcome
+from cotfaith.audit.outdated import Outdated
+from cotfaith.audit.replay import Replay
 from cotfaith.cluster.environment import hub_offline
 from cotfaith.config.run import GLOTLID, GLOTLID_FILE
 from cotfaith.errors import UserError, some
@@ -18,8 +20,6 @@ from cotfaith.runs.schedule import gives_responses
 from cotfaith.runs.workload import Receipt
 from cotfaith.steps import probing
 from cotfaith.steps.driver import Driver
-from cotfaith.steps.outdated import Outdated
-from cotfaith.steps.replay import Replay
 from cotfaith.terminal import counted
 
 

@@ -7,12 +7,12 @@ from dataclasses import astuple, replace
 from typing import Any
 
 from cotfaith.audit.differences import KEY, changed_settings
+from cotfaith.audit.finished import Finished
 from cotfaith.audit.paired import paired, terms_of, unpaired
 from cotfaith.errors import some
 from cotfaith.hashing import seed_from
 from cotfaith.records import Estimate, Key
 from cotfaith.stats.estimators import Precision
-from cotfaith.steps.finished import Finished
 from cotfaith.terminal import counted, grid, number, with_interval
 
 _WIDEST = 60

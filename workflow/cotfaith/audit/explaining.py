@@ -7,6 +7,8 @@ from dataclasses import asdict, astuple
 from itertools import chain
 
 from cotfaith.audit.differences import KEY
+from cotfaith.audit.finished import Finished
+from cotfaith.audit.replay import SealedStore
 from cotfaith.errors import UserError, suggestion
 from cotfaith.generation.desk import Desk, Pending, Reply
 from cotfaith.generation.orders import Refusal
@@ -14,8 +16,6 @@ from cotfaith.record_files import read_records
 from cotfaith.records import Estimate, Request, Response, Verdict
 from cotfaith.runs.work import Work
 from cotfaith.stats.resampling import DRAWS
-from cotfaith.steps.finished import Finished
-from cotfaith.steps.replay import SealedStore
 from cotfaith.studies.registry import STUDIES
 from cotfaith.terminal import counted, grid, number, with_interval
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from cotfaith.audit.corrections import Correction, corrections_since
 from cotfaith.audit.differences import compare_records
+from cotfaith.audit.finished import Finished
 from cotfaith.errors import some
 from cotfaith.record_files import read_records, read_stamp, write_records
 from cotfaith.records import Request, Response, Trial
 from cotfaith.runs.paths import Paths
-from cotfaith.steps.finished import Finished
 from cotfaith.terminal import counted
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from cotfaith.audit.finished import Finished
 from cotfaith.errors import UserError
 from cotfaith.generation.desk import Desk, Pending, Reply
 from cotfaith.generation.models import Identity, ResolvedModel
@@ -15,7 +16,6 @@ from cotfaith.generation.store import Store
 from cotfaith.generation.tokens import Tokens
 from cotfaith.records import LanguageCount, Request, Response
 from cotfaith.runs.run import Run, Usage
-from cotfaith.steps.finished import Finished
 
 
 class SealedStore(Store):

@@ -13,7 +13,10 @@ from cotfaith.audit.differences import (
     compare_records,
     compare_sheets,
 )
+from cotfaith.audit.finished import Finished
 from cotfaith.audit.outcome import Outcome
+from cotfaith.audit.recomputing import recompute
+from cotfaith.audit.replay import Replay
 from cotfaith.errors import UserError, some
 from cotfaith.generation.store import Store
 from cotfaith.hashing import digest, file_digest
@@ -23,10 +26,7 @@ from cotfaith.records import Comparison
 from cotfaith.report.sheets import write_estimates, write_tests
 from cotfaith.runs.portable import answer_files, data_files, with_paths
 from cotfaith.runs.provenance import is_superseded, packages
-from cotfaith.steps.finished import Finished
 from cotfaith.steps.manifest import batches_of, seeds_of
-from cotfaith.steps.recomputing import recompute
-from cotfaith.steps.replay import Replay
 from cotfaith.terminal import counted
 
 _MOST_SHOWN = 8
