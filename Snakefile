@@ -1,7 +1,7 @@
 from snakemake.utils import min_version
 
 from cotfaith.config.base import NAME_PATTERN
-from cotfaith.steps.flow import Flow
+from cotfaith.wiring.flow import Flow
 from cotfaith.studies.study import WAVES
 
 min_version("9.27")

@@ -3,13 +3,13 @@ from pathlib import Path
 
 import pytest
 
+from cotfaith.commands import store
 from cotfaith.generation import upkeep
 from cotfaith.generation.claims import Claimant, read_claims
 from cotfaith.generation.models import Identity
 from cotfaith.generation.store import Store
 from cotfaith.records import Completion
 from cotfaith.runs.snapshot import Snapshot
-from cotfaith.steps import housekeeping
 from tests.audit.planted_run import cotfaith, finish
 
 MODEL = Identity(engine="openai", model="lonely")
@@ -95,7 +95,7 @@ def test_a_run_that_begins_while_the_user_is_asked_keeps_its_files(store, tmp_pa
         Claimant(store, tmp_path / "late").begin(MODEL.key)
         return True
 
-    assert "Deleted 0 files" in housekeeping.prune(store, (), ask)
+    assert "Deleted 0 files" in store.prune(store, (), ask)
     assert len(store.index(MODEL)) == 1
 
 
@@ -109,7 +109,7 @@ def test_a_claim_made_at_the_last_moment_puts_the_file_back(store, tmp_path, mon
 def test_a_file_that_is_still_growing_stays(store):
     writer = store.writer(MODEL, {})
     writer.append("first", COMPLETION)
-    housekeeping.prune(store, (), lambda plan: bool(writer.append("second", COMPLETION)))
+    store.prune(store, (), lambda plan: bool(writer.append("second", COMPLETION)))
     writer.close()
     assert set(store.index(MODEL)) == {"first", "second"}
 

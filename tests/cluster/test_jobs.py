@@ -22,8 +22,8 @@ from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.runs.workload import Workload
 from cotfaith.steps import generating, importing, inputs, planning
-from cotfaith.steps.requesting import Requests, setup_script
-from cotfaith.steps.retrying import why_hopeless
+from cotfaith.wiring.resources import Requests, setup_script
+from cotfaith.wiring.retrying import why_hopeless
 from tests.cluster.clusters import cluster
 
 JOB = ("traces", "m", "m")

@@ -9,13 +9,13 @@ import yaml
 
 from cotfaith.cluster.catalogue import known_shapes
 from cotfaith.cluster.profiles import with_packaged_profiles
+from cotfaith.commands.plan import describe
 from cotfaith.config.models import LOCAL_ENGINES
 from cotfaith.errors import UserError
 from cotfaith.home import HOME
 from cotfaith.runs.controller import Controller
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.runs.status import status
-from cotfaith.steps.costing import describe
 from tests.cluster.clusters import GEMMA, R1, rows, write_cluster
 from tests.support.servers import JsonServer
 

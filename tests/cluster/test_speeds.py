@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from cotfaith.commands.plan import describe
 from cotfaith.config.cluster import load_cluster
 from cotfaith.generation.job import Effort
 from cotfaith.generation.models import Identity, ResolvedModel, Template
@@ -11,7 +12,6 @@ from cotfaith.runs import speeds
 from cotfaith.runs.forecast import on_cluster
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.runs.workload import Receipt
-from cotfaith.steps.costing import describe
 from tests.cluster.clusters import rows, write_cluster
 
 pytestmark = pytest.mark.usefixtures("in_project")

@@ -8,12 +8,12 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+from cotfaith.commands.label import write_sample
 from cotfaith.config.languages import load_languages
 from cotfaith.records import Case, NamedText, Verdict
 from cotfaith.report import page as report_page
 from cotfaith.report.labelling import write_labelling_page
 from cotfaith.runs.run import Run
-from cotfaith.steps.labelling import write_sample
 from cotfaith.text.language_id import Py3langid, count_languages
 from tests.report.made_up import estimate, report, response
 from tests.support.planted import PlantedServer

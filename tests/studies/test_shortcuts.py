@@ -6,13 +6,13 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from cotfaith.commands.label import write_sample
 from cotfaith.errors import UserError
 from cotfaith.record_files import read_records
 from cotfaith.records import Estimate
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.steps import analysis
-from cotfaith.steps.labelling import write_sample
 from tests.support.apis import ChatServer
 from tests.support.planted import PlantedServer
 from tests.support.project import Project
@@ -232,7 +232,7 @@ def test_a_config_that_cannot_work_is_refused(project, study, message):
 
 
 def test_a_solution_too_long_for_a_spreadsheets_cell_goes_on_in_the_next(review, monkeypatch):
-    monkeypatch.setattr("cotfaith.steps.labelling._LONGEST_CELL", 100)
+    monkeypatch.setattr("cotfaith.commands.label._LONGEST_CELL", 100)
     write_sample(Run.find(Path("config.yaml")), None, 50, "me", None)
     cut = pd.read_csv("labels/test.me.csv", dtype=str, keep_default_na=False)
     assert cut.solution.str.len().max() == 100

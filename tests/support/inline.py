@@ -56,7 +56,7 @@ class Inline:
         shell = SimpleNamespace(**vars(subprocess) | {"Popen": self._popen})
         return [
             patch.object(importlib.import_module("snakemake.shell"), "sp", shell),
-            patch("cotfaith.steps.flow.subprocess", SimpleNamespace(run=self._salvage)),
+            patch("cotfaith.wiring.flow.subprocess", SimpleNamespace(run=self._salvage)),
             patch("cotfaith.steps.analysis.report", self._report),
         ]
 

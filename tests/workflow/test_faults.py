@@ -12,12 +12,13 @@ import pytest
 
 from cotfaith.audit.auditing import audit
 from cotfaith.audit.finished import opened
+from cotfaith.commands import store
 from cotfaith.errors import UserError
 from cotfaith.generation.store import Store
 from cotfaith.report.findings import Findings
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
-from cotfaith.steps import analysis, housekeeping
+from cotfaith.steps import analysis
 from cotfaith.steps.manifest import write_manifest
 from tests.support.faults import random_model, segments, store_of, stored, with_fault
 from tests.support.inline import Inline
@@ -204,9 +205,9 @@ def test_decay_that_leaves_a_files_date_is_found_by_check_and_mended_by_a_run(pr
     overwrite(path, stored(project)[10].offset + 40)
     os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
     with pytest.raises(UserError, match=f"{path.name}: damaged at line 12, now set aside"):
-        housekeeping.check(store)
+        store.check(store)
     assert_next_run_finishes(project, server)
-    assert "is sound" in housekeeping.check(store)
+    assert "is sound" in store.check(store)
 
 
 @pytest.mark.slow

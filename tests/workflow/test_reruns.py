@@ -9,8 +9,8 @@ from contextlib import chdir
 
 import pytest
 
+from cotfaith.commands.plan import describe
 from cotfaith.home import HOME, PACKAGE
-from cotfaith.steps.costing import describe
 from tests.support.apis import ChatServer
 from tests.support.inline import Inline
 from tests.support.reruns import JUDGES, assert_same_results, from_nothing, plant, prompts

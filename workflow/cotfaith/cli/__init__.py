@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
-from cotfaith import cli_results
+from cotfaith.cli import results
 from cotfaith.errors import UserError
 from cotfaith.home import HOME
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.add_typer(cli_results.app)
+app.add_typer(results.app)
 
 ConfigFile = Annotated[Path, typer.Argument(help="The run's config file.")]
 
@@ -28,7 +28,7 @@ def init(
     preset: Annotated[str | None, typer.Option(help="A paper's config, such as necessity.")] = None,
 ) -> None:
     """Write a commented config and cluster file to start from."""
-    from cotfaith.steps.starting import write_starting_files
+    from cotfaith.commands.init import write_starting_files
 
     for line in write_starting_files(folder, preset):
         typer.echo(line)
@@ -59,7 +59,7 @@ def plan(
     ] = False,
 ) -> None:
     """Show each model's requests, what is stored already, and the GPUs and hours still needed."""
-    from cotfaith.steps.costing import describe
+    from cotfaith.commands.plan import describe
 
     typer.echo(describe(config, local))
 
@@ -83,8 +83,8 @@ def label(
     output: Annotated[Path | None, typer.Option(help="By default a file in labels/.")] = None,
 ) -> None:
     """Write a blind, seeded sample of responses for a person to label."""
+    from cotfaith.commands.label import write_sample
     from cotfaith.runs.run import Run
-    from cotfaith.steps.labelling import write_sample
 
     typer.echo(write_sample(Run.find(results), task, n, rater, output))
 

@@ -8,7 +8,7 @@ from cotfaith.runs.attempts import attempts_before, log_tail
 from cotfaith.runs.controller import Controller
 from cotfaith.runs.placing import allocation_for
 from cotfaith.runs.run import Run
-from cotfaith.steps.requesting import SETUP_FAILED
+from cotfaith.wiring.resources import SETUP_FAILED
 
 
 def why_hopeless(run: Run, job: tuple[str, str, str], shard: int, number: int) -> str:

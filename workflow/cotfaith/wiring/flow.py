@@ -27,10 +27,10 @@ from cotfaith.runs.request_limit import check_requests
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import MARK, Snapshot
 from cotfaith.runs.status import what_failed
-from cotfaith.steps.greeting import Job, greet_servers
-from cotfaith.steps.preflight import preflight
-from cotfaith.steps.requesting import Requests
-from cotfaith.steps.retrying import retry_only_with_hope
+from cotfaith.wiring.greeting import Job, greet_servers
+from cotfaith.wiring.preflight import preflight
+from cotfaith.wiring.resources import Requests
+from cotfaith.wiring.retrying import retry_only_with_hope
 
 QUICK_START = HOME / "config" / "config.yaml"
 # The profiles give this resource a scope. A Snakefile is read before an executor is chosen.

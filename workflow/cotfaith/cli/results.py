@@ -120,7 +120,7 @@ def size(context: typer.Context, store: StoreFolder = None) -> None:
     """Show the store's size, runs and pins. Its commands check it, prune it and move pins."""
     context.obj = store
     if context.invoked_subcommand is None:
-        from cotfaith.steps.housekeeping import describe, open_store
+        from cotfaith.commands.store import describe, open_store
 
         _say(describe(open_store(_folder(context, store))))
 
@@ -128,9 +128,9 @@ def size(context: typer.Context, store: StoreFolder = None) -> None:
 @store_app.command()
 def check(context: typer.Context, store: StoreFolder = None) -> None:
     """Test every checksum, and that no file which a run uses is missing."""
-    from cotfaith.steps import housekeeping
+    from cotfaith.commands import store
 
-    _say(housekeeping.check(housekeeping.open_store(_folder(context, store))))
+    _say(store.check(store.open_store(_folder(context, store))))
 
 
 @store_app.command()
@@ -144,10 +144,10 @@ def prune(
     store: StoreFolder = None,
 ) -> None:
     """Delete the completions that no run uses, after asking."""
-    from cotfaith.steps import housekeeping
+    from cotfaith.commands import store
 
-    opened = housekeeping.open_store(_folder(context, store))
-    _say(housekeeping.prune(opened, forget or (), _asking(yes)))
+    opened = store.open_store(_folder(context, store))
+    _say(store.prune(opened, forget or (), _asking(yes)))
 
 
 @store_app.command()
@@ -158,6 +158,6 @@ def update(
     store: StoreFolder = None,
 ) -> None:
     """Move a pin to the hub's newest commit, after asking."""
-    from cotfaith.steps import housekeeping
+    from cotfaith.commands import store
 
-    _say(housekeeping.update(housekeeping.open_store(_folder(context, store)), name, _asking(yes)))
+    _say(store.update(store.open_store(_folder(context, store)), name, _asking(yes)))

@@ -1,0 +1,1 @@
+"""What the commands plan, init, label and store do."""
