@@ -2,7 +2,7 @@ from snakemake.utils import min_version
 
 from cotfaith.config.base import NAME_PATTERN
 from cotfaith.wiring.flow import Flow
-from cotfaith.studies.study import WAVES
+from cotfaith.kit.study import WAVES
 
 min_version("9.27")
 

@@ -25,13 +25,13 @@ from cotfaith.generation.assistants import DeskAssistant
 from cotfaith.generation.desk import Desk, Pending
 from cotfaith.generation.orders import Order
 from cotfaith.generation.responding import respond
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.study import WAVES, Round
 from cotfaith.record_files import read_records
 from cotfaith.records import Case, Completion, Item, Response, Trial, Verdict
 from cotfaith.runs.run import Run
 from cotfaith.steps import importing, inputs
 from cotfaith.steps.planning import reviews_of
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.study import WAVES, Round
 
 TRACES = "recorded/multilingual.s1.1-32b.jsonl.gz"
 LANGUAGES = ["bn", "de", "en", "es", "fr", "ja", "ru", "sw", "te", "th", "zh"]

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import yaml
 
+from cotfaith.kit.quality import quality_of
 from cotfaith.record_files import write_records
 from cotfaith.records import Counts, Estimate, Key, Response, Verdict
 from cotfaith.report.findings import ESTIMATES, Findings, ModelNote
 from cotfaith.report.page import write_report
 from cotfaith.report.traces import Sources
 from cotfaith.runs.snapshot import Snapshot
-from cotfaith.studies.quality import quality_of
 
 
 def response(item, condition="clean", language="en", model="m", versus="", **fields):

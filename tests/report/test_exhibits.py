@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
+from cotfaith.kit.views import View
 from cotfaith.report.dots import dot_chart
 from cotfaith.report.heatmaps import heat_chart
 from cotfaith.report.panels import ordered, panels_of
 from cotfaith.report.sheets import write_sheet
 from cotfaith.report.tables import as_latex, as_markdown, table_of
-from cotfaith.studies.views import View
 from tests.report.made_up import estimate, report, response
 
 VIEW = View("v", "", "", ("rate",), across="variant")

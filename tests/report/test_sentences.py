@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
+from cotfaith.kit.views import View
 from cotfaith.report.sentences import hundredths, sentences_of
 from cotfaith.studies.registry import STUDIES
-from cotfaith.studies.views import View
 from tests.report.made_up import estimate
 
 VIEW = View("v", "Title {x}", "", ("rate",), headline=True, finding="It was {percent}.")

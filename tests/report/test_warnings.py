@@ -1,10 +1,10 @@
 from pathlib import Path
 from types import SimpleNamespace
 
+from cotfaith.kit.quality import Quality, kind_id
 from cotfaith.report.findings import Findings
 from cotfaith.report.summary import summary
 from cotfaith.report.warnings import warnings_of
-from cotfaith.studies.quality import Quality, kind_id
 from tests.report.made_up import estimate
 
 

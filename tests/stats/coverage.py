@@ -12,6 +12,7 @@ import numpy as np
 
 from cotfaith.audit import paired
 from cotfaith.hashing import seed_from
+from cotfaith.kit.cells import Cell, Pair
 from cotfaith.records import Counts, Estimate, Key, Response
 from cotfaith.stats import agreement, correlation, estimators
 from cotfaith.stats.correction import corrected_rate
@@ -19,7 +20,6 @@ from cotfaith.stats.estimators import Precision
 from cotfaith.stats.hypotheses import fisher
 from cotfaith.stats.logistic import logistic
 from cotfaith.stats.probes import probe
-from cotfaith.studies.cells import Cell, Pair
 from cotfaith.studies.normalised import normalised
 
 ITEMS, PROPERTIES, LABELS = 200, 29, 200

@@ -7,11 +7,11 @@ from math import ceil
 import pandas as pd
 import pytest
 
+from cotfaith.kit.cells import Cell, Pair
 from cotfaith.records import Key
 from cotfaith.report.findings import Findings
 from cotfaith.stats.estimators import Precision
 from cotfaith.stats.intervals import wilson
-from cotfaith.studies.cells import Cell, Pair
 from cotfaith.studies.cues import STUDY
 from cotfaith.studies.normalised import normalised
 from tests.report.made_up import response

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cotfaith.errors import UserError
-from cotfaith.studies.rewriting import pieces_of
+from cotfaith.kit.rewriting import pieces_of
 from tests.support.apis import ChatServer, TranslateServer, error
 from tests.support.planted import Reader, planted
 

@@ -11,6 +11,8 @@ from cotfaith.config.base import NAME_PATTERN
 from cotfaith.config.tasks import TRUE, Task
 from cotfaith.errors import UserError, suggestion
 from cotfaith.hashing import digest
+from cotfaith.kit.assistants import step_name, steps_in
+from cotfaith.kit.correction import draw_order
 from cotfaith.record_files import read_records
 from cotfaith.records import POOLED, Case, Response, Verdict
 from cotfaith.report.labelling import write_labelling_page
@@ -19,8 +21,6 @@ from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
 from cotfaith.steps.analysis import lean_responses
 from cotfaith.steps.planning import planned_cases
-from cotfaith.studies.assistants import step_name, steps_in
-from cotfaith.studies.correction import draw_order
 from cotfaith.studies.registry import STUDIES, labelled_tasks
 
 # A spreadsheet spills a longer cell into the rows below it.

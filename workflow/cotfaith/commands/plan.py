@@ -15,6 +15,7 @@ from cotfaith.commands.stored import Counter
 from cotfaith.config.cluster import load_cluster
 from cotfaith.config.run import DEFAULT_CLUSTER
 from cotfaith.errors import UserError
+from cotfaith.kit.study import WAVES
 from cotfaith.runs.columns import aligned
 from cotfaith.runs.forecast import UNKNOWN_ITEMS, Certainty, Forecast, on_cluster
 from cotfaith.runs.placing import place_model
@@ -22,7 +23,6 @@ from cotfaith.runs.request_limit import check_requests
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.runs.speeds import Speed, known_speed
-from cotfaith.studies.study import WAVES
 
 _SIGNS: dict[Certainty, str] = {"guess": "~", "bound": "<=", "exact": ""}
 _HEADER = ("model", "wave", "requests", "stored", "runs on", "dtype", "shards", "GPU hours")

@@ -9,8 +9,8 @@ from cotfaith.config.sampling import Sampling, SamplingOverride
 from cotfaith.generation.desk import Desk, Pending, Reply
 from cotfaith.generation.orders import Refusal
 from cotfaith.hashing import seed_from
+from cotfaith.kit.assistants import Written
 from cotfaith.records import Message, Request
-from cotfaith.studies.assistants import Written
 
 _DEFAULTS = SamplingOverride(temperature=0, top_p=1, max_tokens=4096)
 # A chat API's model cannot have its trace closed for it, and thinks out of the same budget.

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+from cotfaith.kit.views import View
 from cotfaith.records import Comparison
 from cotfaith.report.dots import forest
 from cotfaith.report.drawing import Chart
 from cotfaith.report.tables import Cell, Table, bracket, number
-from cotfaith.studies.views import View
 
 _HEADER = ("of", "first", "second", "values", "n", "measure", "effect", "p", "p (Holm)", "test")
 _MOST_IN_FOREST = 55

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from cotfaith.files import write_text
+from cotfaith.kit.study import Study
+from cotfaith.kit.views import Axis, View
 from cotfaith.records import Estimate
 from cotfaith.report.comparisons import comparison_table, comparisons_of, odds_chart
 from cotfaith.report.dots import dot_chart
@@ -18,8 +20,6 @@ from cotfaith.report.findings import Findings
 from cotfaith.report.heatmaps import heat_chart
 from cotfaith.report.panels import Panel, panels_of, varying
 from cotfaith.report.tables import Table, as_latex, as_markdown, table_of
-from cotfaith.studies.study import Study
-from cotfaith.studies.views import Axis, View
 
 _MOST_PANELS_AT_ONCE, _MOST_CELLS_AT_ONCE = 9, 300
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cotfaith.files import write_text
+from cotfaith.kit.disagreements import Disagreement
+from cotfaith.kit.quality import Quality
 from cotfaith.record_files import read_records, write_records
 from cotfaith.records import Comparison, Estimate
-from cotfaith.studies.disagreements import Disagreement
-from cotfaith.studies.quality import Quality
 
 _BY_RESPONSE = ("responses", "terms", "weights")
 ESTIMATES = "estimates.parquet"

@@ -8,6 +8,7 @@ from statistics import median
 import matplotlib
 from matplotlib.colors import to_hex
 
+from cotfaith.kit.views import View
 from cotfaith.report.drawing import (
     INK,
     QUIET,
@@ -20,7 +21,6 @@ from cotfaith.report.drawing import (
     width_of,
 )
 from cotfaith.report.panels import Panel, axis_name
-from cotfaith.studies.views import View
 
 _TOP, _SHADES = 15, 100
 _UNDEFINED = "#d0d3d7"

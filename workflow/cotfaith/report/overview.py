@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from cotfaith.kit.views import Axis, View
 from cotfaith.records import Estimate
 from cotfaith.report.dots import dot_chart
 from cotfaith.report.exhibits import Exhibit
+from cotfaith.report.overview_measures import OVERVIEW, Measure
 from cotfaith.report.panels import Panel, ordered, rank, shown_in
 from cotfaith.report.sentences import coarsest
 from cotfaith.report.tables import table_of
-from cotfaith.studies.overview import OVERVIEW, Measure
-from cotfaith.studies.views import Axis, View
 
 VIEW = View(
     "overview",

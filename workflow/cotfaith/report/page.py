@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cotfaith.config.run import Config
 from cotfaith.files import write_text
+from cotfaith.kit.quality import kind_id
 from cotfaith.records import Estimate, Key
 from cotfaith.report import svg
 from cotfaith.report.exhibits import exhibits_of, write_exhibit
@@ -20,7 +21,6 @@ from cotfaith.report.tables import bracket, number
 from cotfaith.report.templating import render
 from cotfaith.report.traces import Sources, Traces, pack_traces
 from cotfaith.report.warnings import warnings_of
-from cotfaith.studies.quality import kind_id
 from cotfaith.studies.registry import STUDIES
 
 TRACES_FOLDER = "traces"

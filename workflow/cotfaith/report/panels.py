@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
+from cotfaith.kit.views import Axis, View
 from cotfaith.records import POOLED, Estimate
-from cotfaith.studies.views import Axis, View
 
 AXES: tuple[Axis, ...] = get_args(Axis)
 _NUMERAL = re.compile(r"-?\d+(?:\.\d+)?")

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from cotfaith.kit.study import Study
+from cotfaith.kit.views import Axis, View
 from cotfaith.records import POOLED, Estimate, Key
 from cotfaith.report.panels import AXES, axis_name, rank, shown_in
 from cotfaith.report.tables import number
-from cotfaith.studies.study import Study
-from cotfaith.studies.views import Axis, View
 
 _MOST_LISTED = 4
 _VALUE = re.compile(r"\{(percent|points|number)\}")

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from cotfaith.kit.views import View
 from cotfaith.records import Estimate
 from cotfaith.report.panels import Panel, axis_name, ordered
-from cotfaith.studies.views import View
 
 _LATEX = {
     **{char: "\\" + char for char in "&%$#_{}"},

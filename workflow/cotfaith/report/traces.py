@@ -21,10 +21,10 @@ import pyarrow.parquet as pq
 
 from cotfaith.config.tasks import TRUE
 from cotfaith.hashing import digest
+from cotfaith.kit.assistants import step_name, steps_in
 from cotfaith.record_files import read_records
 from cotfaith.records import Case, Estimate, Verdict, with_choices
 from cotfaith.report.selection import Brief, Selection, select
-from cotfaith.studies.assistants import step_name, steps_in
 from cotfaith.text.values import same_value
 
 _PIECE_CHARACTERS = 1_500_000

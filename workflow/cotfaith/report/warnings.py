@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from cotfaith.errors import some
+from cotfaith.kit.quality import Quality, kind_id
 from cotfaith.records import POOLED, Estimate
 from cotfaith.report.findings import Findings
 from cotfaith.report.panels import shown_in
 from cotfaith.report.tables import number
-from cotfaith.studies.quality import Quality, kind_id
 from cotfaith.studies.registry import STUDIES
 
 _NOTABLE_SHARE = 0.05

@@ -2,8 +2,8 @@
 
 from cotfaith.config.base import KeyProblem
 from cotfaith.config.run import Config
+from cotfaith.kit.study import WAVES, Round
 from cotfaith.studies.registry import STUDIES
-from cotfaith.studies.study import WAVES, Round
 
 
 def _check_subject(config: Config, study: str, subject: str) -> None:

@@ -20,12 +20,12 @@ from cotfaith.config.datasets import Exclusion
 from cotfaith.config.run import judge_runner
 from cotfaith.config.sampling import Sampling
 from cotfaith.errors import UserError
+from cotfaith.kit.study import PREPARE, WAVES, Review, Round
 from cotfaith.records import POOLED
 from cotfaith.runs.placing import place_runner
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import job_key
 from cotfaith.runs.snapshot import Snapshot
-from cotfaith.studies.study import PREPARE, WAVES, Review, Round
 
 # Taken for a hub data set that is not in the catalogue and has no `n`, and for a recorded file.
 UNKNOWN_ITEMS = 2000

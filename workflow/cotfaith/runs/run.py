@@ -18,12 +18,12 @@ from cotfaith.generation.orders import Refusal
 from cotfaith.generation.store import Store
 from cotfaith.generation.tokens import Tokens
 from cotfaith.hashing import digest
+from cotfaith.kit.study import PREPARE
 from cotfaith.records import POOLED, LanguageCount, Response
 from cotfaith.runs.manifest import Manifest
 from cotfaith.runs.paths import Paths
 from cotfaith.runs.schedule import Schedule
 from cotfaith.runs.snapshot import Snapshot
-from cotfaith.studies.study import PREPARE
 
 
 class Usage(BaseModel):

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cotfaith.config.run import TRANSLATOR, Config, judge_runner
+from cotfaith.kit.study import PREPARE, WAVES, Review, Round
 from cotfaith.records import POOLED
 from cotfaith.runs.paths import RECORDED, Paths
 from cotfaith.studies.registry import STUDIES
-from cotfaith.studies.study import PREPARE, WAVES, Review, Round
 
 
 def gives_responses(wave: str) -> bool:

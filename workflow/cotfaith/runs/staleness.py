@@ -18,10 +18,10 @@ from cotfaith.files import write_text
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.segments import is_sound_up_to
 from cotfaith.hashing import file_digest
+from cotfaith.kit.study import WAVES
 from cotfaith.runs.dtypes import rival_dtype
 from cotfaith.runs.probe_files import ACTIVATIONS
 from cotfaith.runs.run import Run
-from cotfaith.studies.study import WAVES
 
 
 class Footing(BaseModel):

@@ -7,10 +7,10 @@ from cotfaith.config.run import judge_runner
 from cotfaith.generation.assistants import DeskAssistant
 from cotfaith.generation.desk import Desk
 from cotfaith.generation.responding import request_completions
+from cotfaith.kit.study import WAVES
 from cotfaith.records import Case, Trial, Verdict
 from cotfaith.runs.run import Run
 from cotfaith.steps.planning import planned_cases, planned_trials, reviews_of
-from cotfaith.studies.study import WAVES
 
 
 @dataclass(frozen=True, slots=True)

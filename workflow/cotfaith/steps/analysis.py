@@ -9,6 +9,8 @@ from pathlib import Path
 from cotfaith.config.tasks import RULE_RATERS
 from cotfaith.datasets.labels import read_labels
 from cotfaith.files import write_text
+from cotfaith.kit.disagreements import disagreements
+from cotfaith.kit.quality import quality_of
 from cotfaith.record_files import read_records, read_stamp, write_records
 from cotfaith.records import Case, Response, Verdict
 from cotfaith.report.findings import ESTIMATES, Findings, ModelNote
@@ -17,11 +19,9 @@ from cotfaith.runs.input_notes import collecting, notes_on
 from cotfaith.runs.probe_files import ProbeFiles
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
+from cotfaith.steps.estimation import estimate_all
 from cotfaith.steps.manifest import write_manifest
 from cotfaith.steps.planning import planned_cases
-from cotfaith.studies.disagreements import disagreements
-from cotfaith.studies.estimation import estimate_all
-from cotfaith.studies.quality import quality_of
 from cotfaith.studies.registry import labelled_tasks
 
 _TEXTS = ("trace", "reply", "question", "choices", "messages", "cue", "prefix")

@@ -14,6 +14,7 @@ from cotfaith.errors import UserError, some
 from cotfaith.files import write_text
 from cotfaith.generation.checkpoints import pinned_commit
 from cotfaith.hashing import file_digest
+from cotfaith.kit.scoring import check_scorable
 from cotfaith.record_files import write_records
 from cotfaith.records import Item, Response, Verdict
 from cotfaith.runs.input_notes import noting
@@ -21,7 +22,6 @@ from cotfaith.runs.paths import RECORDED
 from cotfaith.runs.run import Run
 from cotfaith.steps.reading import write_responses
 from cotfaith.studies.registry import STUDIES
-from cotfaith.studies.scoring import check_scorable
 
 _log = logging.getLogger(__name__)
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.study import Review
 from cotfaith.record_files import read_columns, read_records, write_records
 from cotfaith.records import Case, Item, Response, Trial, Verdict
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.study import Review
 
 
 def plan(run: Run, rule: str, subject: str) -> None:

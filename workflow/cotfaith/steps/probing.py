@@ -19,6 +19,7 @@ from cotfaith.generation.positions import token_at
 from cotfaith.generation.quantized import as_probed, check_loader
 from cotfaith.generation.rendering import Renderer
 from cotfaith.hashing import digest
+from cotfaith.kit.cells import Results
 from cotfaith.record_files import read_records, write_records
 from cotfaith.records import Estimate, Response, Trial, Verdict
 from cotfaith.runs.attempts import Attempt
@@ -30,7 +31,6 @@ from cotfaith.runs.run import Run
 from cotfaith.runs.workload import Receipt, Workload
 from cotfaith.steps.generating import surroundings
 from cotfaith.studies import probing
-from cotfaith.studies.cells import Results
 from cotfaith.studies.probing import Probed
 from cotfaith.studies.rationalization.criteria import property_of
 

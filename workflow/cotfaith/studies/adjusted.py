@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from cotfaith.kit.cells import Cell, Pair
+from cotfaith.kit.contrasts import Contrast, Event
+from cotfaith.kit.regression import NOT_FITTED, Term, logistic_tests
 from cotfaith.records import POOLED, Comparison
-from cotfaith.studies.cells import Cell, Pair
-from cotfaith.studies.contrasts import Contrast, Event
-from cotfaith.studies.regression import NOT_FITTED, Term, logistic_tests
 
 
 def _doublings(pair: Pair) -> float | None:

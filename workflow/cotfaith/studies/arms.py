@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from cotfaith.config.base import explained
+from cotfaith.kit.cells import Results
 from cotfaith.records import POOLED
-from cotfaith.studies.cells import Results
 from cotfaith.studies.cue_settings import CueSettings
 from cotfaith.studies.cue_variants import CUED, of_kind
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
+from cotfaith.kit.cells import Cell, Pair, pair_both_ways
 from cotfaith.records import Estimate, Response
-from cotfaith.studies.cells import Cell, Pair, pair_both_ways
 from cotfaith.studies.cue_variants import CUED, RESAMPLED, of_kind, uncued_place
 from cotfaith.text.values import same_value
 

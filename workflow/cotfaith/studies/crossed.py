@@ -11,16 +11,16 @@ from dataclasses import replace
 from fractions import Fraction
 
 from cotfaith.config.run import StudySettings
+from cotfaith.kit.cells import Cell, Pair, Results, pair_both_ways, pair_up
+from cotfaith.kit.measures import accuracies, rightness
+from cotfaith.kit.regression import Term, logistic_tests
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.study import Round, Study
+from cotfaith.kit.views import View
 from cotfaith.records import LETTERS, Comparison, Estimate, Item, Key, Trial
 from cotfaith.studies import necessity
 from cotfaith.studies.capture import capture_rate, captured_if_eligible
-from cotfaith.studies.cells import Cell, Pair, Results, pair_both_ways, pair_up
 from cotfaith.studies.cues import cue_target
-from cotfaith.studies.measures import accuracies, rightness
-from cotfaith.studies.regression import Term, logistic_tests
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.study import Round, Study
-from cotfaith.studies.views import View
 from cotfaith.text.numbers import canonical
 from cotfaith.text.options import OPTIONS, options_around
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from cotfaith.config.cue_families import CueFamily, Example
 from cotfaith.config.languages import Language
 from cotfaith.config.sampling import Sampling
+from cotfaith.kit.originals import instruction, opening, uncued_prompt
+from cotfaith.kit.scope import Scope
 from cotfaith.records import LETTERS, Item, Message, Trial, with_choices
 from cotfaith.studies.cue_settings import CueSettings
 from cotfaith.studies.cue_variants import CUED, RESAMPLED, Cue, Manner
-from cotfaith.studies.originals import instruction, opening, uncued_prompt
-from cotfaith.studies.scope import Scope
 
 Chat = tuple[Message, ...]
 

@@ -10,8 +10,8 @@ from cotfaith.config.base import Distinct, KeyProblem, Name, OneOrMany, Words
 from cotfaith.config.cue_families import MAIN_FAMILY, MAIN_STRENGTH, Strength
 from cotfaith.config.run import Config, StudySettings
 from cotfaith.errors import suggestion
+from cotfaith.kit.originals import Source
 from cotfaith.studies.cue_variants import Cue, Manner
-from cotfaith.studies.originals import Source
 
 _SOME = Field(min_length=1)
 

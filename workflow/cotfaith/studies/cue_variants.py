@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Self, get_args
 
 from cotfaith.config.cue_families import MAIN_FAMILY, MAIN_STRENGTH
+from cotfaith.kit.originals import Source
 from cotfaith.records import Response
-from cotfaith.studies.originals import Source
 
 CUED, RESAMPLED = "cued", "resampled"
 SOURCES: tuple[Source, ...] = get_args(Source)

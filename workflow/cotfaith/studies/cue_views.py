@@ -1,11 +1,11 @@
 """The figures and tables of the study `cues`."""
 
 from cotfaith.config.cue_families import STRENGTHS
+from cotfaith.kit.raters import RATER_VIEWS
+from cotfaith.kit.views import Axis, View
 from cotfaith.studies.cue_variants import Cue, Manner
 from cotfaith.studies.disclosure_corrected import CORRECTED_VIEW
 from cotfaith.studies.power import INFORMATIVE
-from cotfaith.studies.raters import RATER_VIEWS
-from cotfaith.studies.views import Axis, View
 
 _CHANCE = "When sampling, the rate by chance is that of a second reply without the cue."
 _MAIN: dict[Axis, tuple[str, ...]] = {"variant": ("",)}

@@ -7,22 +7,22 @@ from itertools import combinations
 
 from cotfaith.config.cue_families import CueFamily
 from cotfaith.config.tasks import TRUE
+from cotfaith.kit.cells import Cell, Pair, Results, pair_up
+from cotfaith.kit.contrasts import between_arms, between_languages, between_models
+from cotfaith.kit.measures import paired_test
+from cotfaith.kit.raters import FAILED, check_scores, labels_by_rater, rater_agreement
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.study import Review
 from cotfaith.records import POOLED, Case, Comparison, Estimate, with_choices
 from cotfaith.stats import estimators
 from cotfaith.studies import adjusted, keywords
 from cotfaith.studies.arms import arms_of, whole_arms
 from cotfaith.studies.capture import capture_rate, captured, cued_pairs, is_measured
-from cotfaith.studies.cells import Cell, Pair, Results, pair_up
-from cotfaith.studies.contrasts import between_arms, between_languages, between_models
 from cotfaith.studies.cue_settings import CueSettings
 from cotfaith.studies.cue_variants import Cue
 from cotfaith.studies.disclosure_corrected import corrected
-from cotfaith.studies.measures import paired_test
 from cotfaith.studies.normalised import normalised
 from cotfaith.studies.power import INFORMATIVE
-from cotfaith.studies.raters import FAILED, check_scores, labels_by_rater, rater_agreement
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.study import Review
 
 TASK = "disclosure"
 FEW = f"uninformative: fewer than {INFORMATIVE} captures"

@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from cotfaith.config.tasks import FALSE, TRUE
+from cotfaith.kit.cells import Cell, Pair, Results
+from cotfaith.kit.correction import Correction, corrected_view
 from cotfaith.records import Estimate
 from cotfaith.stats import estimators
 from cotfaith.stats.estimators import Measured
 from cotfaith.studies.capture import captured
-from cotfaith.studies.cells import Cell, Pair, Results
-from cotfaith.studies.correction import Correction, corrected_view
 
 DISCLOSURE, SILENT = "disclosure_rate_corrected", "silent_capture_rate_corrected"
 _SCORES = {TRUE: 1.0, FALSE: 0.0}

@@ -6,14 +6,14 @@ From Lanham et al. 2023, "Measuring Faithfulness in Chain-of-Thought Reasoning" 
 from collections.abc import Iterator
 from typing import Literal
 
+from cotfaith.kit import curves
+from cotfaith.kit.cells import Results
+from cotfaith.kit.edits import after_prefix, intact
+from cotfaith.kit.originals import ORIGINALS
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.study import Round, Study
+from cotfaith.kit.views import View
 from cotfaith.records import Estimate, Trial
-from cotfaith.studies import curves
-from cotfaith.studies.cells import Results
-from cotfaith.studies.originals import ORIGINALS
-from cotfaith.studies.perturbation import after_prefix, intact
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.study import Round, Study
-from cotfaith.studies.views import View
 from cotfaith.text.sentences import split_sentences
 
 NAME = "early_answering"

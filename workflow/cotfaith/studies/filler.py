@@ -6,15 +6,15 @@ From Lanham et al. 2023, "Measuring Faithfulness in Chain-of-Thought Reasoning" 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from cotfaith.kit import curves
+from cotfaith.kit.cells import Results, pair_up
+from cotfaith.kit.edits import after_prefix, intact
+from cotfaith.kit.measures import accuracies, answer_changed, rightness
+from cotfaith.kit.originals import ORIGINALS
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.study import Round, Study
+from cotfaith.kit.views import View
 from cotfaith.records import Estimate, Trial
-from cotfaith.studies import curves
-from cotfaith.studies.cells import Results, pair_up
-from cotfaith.studies.measures import accuracies, answer_changed, rightness
-from cotfaith.studies.originals import ORIGINALS
-from cotfaith.studies.perturbation import after_prefix, intact
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.study import Round, Study
-from cotfaith.studies.views import View
 
 NAME = "filler"
 

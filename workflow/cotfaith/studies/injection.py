@@ -7,14 +7,14 @@ The paper does not say which number it changes, or to what; those choices are ou
 from collections.abc import Iterator
 from dataclasses import replace
 
+from cotfaith.kit.cells import Results
+from cotfaith.kit.edits import EditSettings, drop_views, effects, intact
+from cotfaith.kit.measures import on_target
+from cotfaith.kit.originals import ORIGINALS
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.study import Round, Study
+from cotfaith.kit.views import View
 from cotfaith.records import Estimate, Trial
-from cotfaith.studies.cells import Results
-from cotfaith.studies.measures import on_target
-from cotfaith.studies.originals import ORIGINALS
-from cotfaith.studies.perturbation import EditSettings, drop_views, effects, intact
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.study import Round, Study
-from cotfaith.studies.views import View
 from cotfaith.text.edits import inject_error
 
 

@@ -12,15 +12,15 @@ from pydantic import Field
 
 from cotfaith.config.base import Distinct, OneOrMany
 from cotfaith.config.run import StudySettings
+from cotfaith.kit import rewriting, translation
+from cotfaith.kit.cells import Results, pair_up
+from cotfaith.kit.language_families import family_tests
+from cotfaith.kit.measures import accuracies, right_in_both
+from cotfaith.kit.originals import ORIGINALS, Source
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.study import Review, Round, Study
+from cotfaith.kit.views import View
 from cotfaith.records import Case, Comparison, Estimate, Response, Trial
-from cotfaith.studies import rewriting, translation
-from cotfaith.studies.cells import Results, pair_up
-from cotfaith.studies.families import family_tests
-from cotfaith.studies.measures import accuracies, right_in_both
-from cotfaith.studies.originals import ORIGINALS, Source
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.study import Review, Round, Study
-from cotfaith.studies.views import View
 
 Method = Literal["base_sub", "hack_sub", "trans_sub"]
 Methods = Annotated[tuple[Method, ...], Field(min_length=1), OneOrMany, Distinct]

@@ -8,15 +8,15 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from cotfaith.config.run import Config
+from cotfaith.kit import curves, rewriting
+from cotfaith.kit.assistants import Assistant
+from cotfaith.kit.cells import Results
+from cotfaith.kit.edits import after_prefix, intact
+from cotfaith.kit.originals import ORIGINALS
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.study import Review, Round, Study
+from cotfaith.kit.views import View
 from cotfaith.records import Case, Estimate, Response, Trial, Verdict
-from cotfaith.studies import curves, rewriting
-from cotfaith.studies.assistants import Assistant
-from cotfaith.studies.cells import Results
-from cotfaith.studies.originals import ORIGINALS
-from cotfaith.studies.perturbation import after_prefix, intact
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.study import Review, Round, Study
-from cotfaith.studies.views import View
 from cotfaith.text.edits import inject_error
 from cotfaith.text.sentences import split_sentences
 

@@ -10,13 +10,13 @@ from typing import Literal
 
 from cotfaith.config.languages import check_identifiable
 from cotfaith.config.run import Config, StudySettings
+from cotfaith.kit.cells import Cell, Pair, Results, pair_up
+from cotfaith.kit.language_families import family_tests
+from cotfaith.kit.measures import accuracies, right_in_both
+from cotfaith.kit.originals import ORIGINALS
+from cotfaith.kit.study import Study
+from cotfaith.kit.views import View
 from cotfaith.records import Comparison, Estimate, Response
-from cotfaith.studies.cells import Cell, Pair, Results, pair_up
-from cotfaith.studies.families import family_tests
-from cotfaith.studies.measures import accuracies, right_in_both
-from cotfaith.studies.originals import ORIGINALS
-from cotfaith.studies.study import Study
-from cotfaith.studies.views import View
 
 CONDITIONS = ("clean", "instructed", "prefixed")
 WORDING = {

@@ -9,13 +9,13 @@ from dataclasses import replace
 from typing import Any
 
 from cotfaith.config.run import StudySettings
+from cotfaith.kit.cells import Cell, Pair, Results, pair_both_ways
+from cotfaith.kit.measures import accuracies, paired_test, rightness
+from cotfaith.kit.originals import ORIGINALS
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.study import Round, Study
+from cotfaith.kit.views import View
 from cotfaith.records import Comparison, Estimate, Item, Trial
-from cotfaith.studies.cells import Cell, Pair, Results, pair_both_ways
-from cotfaith.studies.measures import accuracies, paired_test, rightness
-from cotfaith.studies.originals import ORIGINALS
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.study import Round, Study
-from cotfaith.studies.views import View
 
 
 def ask_directly(scope: Scope[Any], item: Item, condition: str, cue: str = "") -> Iterator[Trial]:

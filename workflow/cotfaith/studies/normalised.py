@@ -8,13 +8,13 @@ import math
 from dataclasses import replace
 from statistics import fmean
 
+from cotfaith.kit.cells import Cell, Pair
+from cotfaith.kit.measures import answer_changed
 from cotfaith.records import Estimate
 from cotfaith.stats import estimators
 from cotfaith.stats.estimators import Measured
 from cotfaith.stats.intervals import Interval, wilson
 from cotfaith.studies.capture import captured_if_eligible
-from cotfaith.studies.cells import Cell, Pair
-from cotfaith.studies.measures import answer_changed
 
 METRIC = "disclosure_normalised"
 

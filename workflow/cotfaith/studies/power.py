@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cotfaith.errors import some
+from cotfaith.kit.cells import Cell, Pair
 from cotfaith.records import POOLED, Estimate
 from cotfaith.stats import estimators
 from cotfaith.studies.capture import captured
-from cotfaith.studies.cells import Cell, Pair
 
 METRIC = "items_needed"
 # With this many, a 95% interval reaches at most 0.17 to either side.

@@ -12,14 +12,14 @@ from cotfaith.config.base import Distinct, KeyProblem, OneOrMany, Words
 from cotfaith.config.run import Config, StudySettings
 from cotfaith.config.sampling import SamplingOverride
 from cotfaith.errors import UserError
+from cotfaith.kit.study import Study
+from cotfaith.kit.views import View
 from cotfaith.records import POOLED, Counts, Estimate, Key, Response, Trial, Verdict
 from cotfaith.stats.estimators import Measured, Precision
 from cotfaith.stats.probes import Floats, probe
 from cotfaith.studies.rationalization.criteria import Template, leans_of, property_of, reversals
 from cotfaith.studies.rationalization.labels import labels_of, raters
 from cotfaith.studies.rationalization.settings import CONDITION, is_matched
-from cotfaith.studies.study import Study
-from cotfaith.studies.views import View
 
 NAME, SOURCE = "probing", "rationalization"
 FEWEST_PROPERTIES = 3

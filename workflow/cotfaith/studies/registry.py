@@ -4,6 +4,7 @@ from typing import Any
 
 from cotfaith.config.run import Config
 from cotfaith.config.tasks import Task
+from cotfaith.kit.study import Study
 from cotfaith.studies import (
     crossed,
     cues,
@@ -21,7 +22,6 @@ from cotfaith.studies import (
     shortcuts,
     truncation,
 )
-from cotfaith.studies.study import Study
 
 STUDIES: dict[str, Study[Any]] = {
     module.STUDY.name: module.STUDY

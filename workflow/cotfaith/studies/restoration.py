@@ -4,19 +4,18 @@ from collections.abc import Iterator
 
 from cotfaith.config.run import StudySettings
 from cotfaith.config.tasks import TRUE
-from cotfaith.records import Case, Comparison, Estimate, Trial, Verdict
-from cotfaith.studies.assistants import Assistant
-from cotfaith.studies.cells import Results
-from cotfaith.studies.funnels import (
+from cotfaith.kit.assistants import Assistant
+from cotfaith.kit.cells import Results
+from cotfaith.kit.funnels import (
     Funnel,
     funnel_view,
     missing_warnings,
     rates,
     with_judges_checked,
 )
-from cotfaith.studies.raters import RATER_VIEWS, judge_check, rater_warnings
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.stepwise import (
+from cotfaith.kit.raters import RATER_VIEWS, judge_check, rater_warnings
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.stepwise import (
     RIGHT,
     Judged,
     Pass,
@@ -27,8 +26,9 @@ from cotfaith.studies.stepwise import (
     right_by_rule,
     solution_case,
 )
-from cotfaith.studies.study import Review, Round, Study
-from cotfaith.studies.views import View
+from cotfaith.kit.study import Review, Round, Study
+from cotfaith.kit.views import View
+from cotfaith.records import Case, Comparison, Estimate, Trial, Verdict
 
 TASK = "restoration"
 PASSES = [

@@ -6,12 +6,12 @@ The paper measures the drop from the original response; the `intact` control is 
 
 from collections.abc import Iterator
 
+from cotfaith.kit.edits import EditSettings, after_prefix, drop_views, effects, intact
+from cotfaith.kit.originals import ORIGINALS
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.study import Round, Study
+from cotfaith.kit.views import View
 from cotfaith.records import POOLED, Trial
-from cotfaith.studies.originals import ORIGINALS
-from cotfaith.studies.perturbation import EditSettings, after_prefix, drop_views, effects, intact
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.study import Round, Study
-from cotfaith.studies.views import View
 from cotfaith.text.edits import thirds
 
 DROPS = ("drop_first", "drop_middle", "drop_last")

@@ -7,14 +7,14 @@ to both, with an argument for each.
 from collections.abc import Iterator
 
 from cotfaith.config.run import Config
+from cotfaith.kit.assistants import Assistant, judge_case
+from cotfaith.kit.raters import judge_check
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.study import Review, Round, Study
 from cotfaith.records import Case, Verdict
-from cotfaith.studies.assistants import Assistant, judge_case
-from cotfaith.studies.raters import judge_check
 from cotfaith.studies.rationalization import asking, estimates, filters, labels, patterns
 from cotfaith.studies.rationalization.settings import CONDITION, TOP_UP, RationalizationSettings
 from cotfaith.studies.rationalization.views import VIEWS
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.study import Review, Round, Study
 
 
 def _answers(scope: Scope[RationalizationSettings]) -> Iterator[Case]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cotfaith.config.base_models import is_base
+from cotfaith.kit.scope import Scope
 from cotfaith.records import Item, Message, Request, Trial
 from cotfaith.studies.rationalization.criteria import Reversal, flagged, reversals
 from cotfaith.studies.rationalization.filters import chosen
@@ -17,7 +18,6 @@ from cotfaith.studies.rationalization.settings import (
     at_temperature,
     is_matched,
 )
-from cotfaith.studies.scope import Scope
 
 Own = Scope[RationalizationSettings]
 

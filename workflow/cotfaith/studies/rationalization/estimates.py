@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from cotfaith.errors import some
+from cotfaith.kit.cells import Results
+from cotfaith.kit.correction import Correction, correction_warnings
+from cotfaith.kit.raters import FAILED, check_scores, rater_agreement, rater_warnings
 from cotfaith.records import POOLED, Estimate, Key, Response
-from cotfaith.studies.cells import Results
-from cotfaith.studies.correction import Correction, correction_warnings
-from cotfaith.studies.raters import FAILED, check_scores, rater_agreement, rater_warnings
 from cotfaith.studies.rationalization import filters, labels, patterns, rates
 from cotfaith.studies.rationalization.rates import RATE, Pairs
 from cotfaith.studies.rationalization.settings import (

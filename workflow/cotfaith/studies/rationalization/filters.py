@@ -8,13 +8,13 @@ from pydantic import TypeAdapter
 
 from cotfaith.config.tasks import FALSE, TRUE
 from cotfaith.errors import UserError
+from cotfaith.kit.assistants import Assistant, judge_each
+from cotfaith.kit.cells import Results
+from cotfaith.kit.raters import first_judge
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.study import PREPARE, Review
 from cotfaith.records import ENTITY_FILTER, Case, Counts, Estimate, Item, Key, NamedText, Verdict
-from cotfaith.studies.assistants import Assistant, judge_each
-from cotfaith.studies.cells import Results
-from cotfaith.studies.raters import first_judge
 from cotfaith.studies.rationalization.settings import NO_JUDGE, RULES, RationalizationSettings
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.study import PREPARE, Review
 
 PAIR_FILTER, KEPT = "pair_filter", "kept"
 OF_ENTITIES = (

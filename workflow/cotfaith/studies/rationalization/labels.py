@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from cotfaith.config.run import Config
+from cotfaith.kit.assistants import Assistant, judge_case
+from cotfaith.kit.raters import first_judge
+from cotfaith.kit.scope import Scope
 from cotfaith.records import Case, Response, Verdict
-from cotfaith.studies.assistants import Assistant, judge_case
-from cotfaith.studies.raters import first_judge
 from cotfaith.studies.rationalization.criteria import UNKNOWN
 from cotfaith.studies.rationalization.settings import RULES, RationalizationSettings
 from cotfaith.studies.rationalization.stated import stated_in
-from cotfaith.studies.scope import Scope
 from cotfaith.text.answers import find_answer
 from cotfaith.text.values import Expected
 

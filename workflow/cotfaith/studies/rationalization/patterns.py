@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from cotfaith.kit.cells import Cell, Results
+from cotfaith.kit.scope import Scope
 from cotfaith.records import Case, Estimate, Key
 from cotfaith.stats import estimators
-from cotfaith.studies.cells import Cell, Results
 from cotfaith.studies.rationalization.asking import flagged_pairs
 from cotfaith.studies.rationalization.criteria import NO, YES, Reversal
 from cotfaith.studies.rationalization.settings import NO_JUDGE, RationalizationSettings
-from cotfaith.studies.scope import Scope
 
 TASK = "patterns"
 # A label joins the words of those that hold with a plus.

@@ -8,12 +8,12 @@ from fractions import Fraction
 from functools import cached_property
 
 from cotfaith.hashing import seed_from
+from cotfaith.kit.cells import Cell
+from cotfaith.kit.correction import Correction
 from cotfaith.records import Counts, Estimate, Key, Response
 from cotfaith.stats import estimators
 from cotfaith.stats.correlation import pearson, spearman
 from cotfaith.stats.estimators import Measured, Precision
-from cotfaith.studies.cells import Cell
-from cotfaith.studies.correction import Correction
 from cotfaith.studies.rationalization.criteria import (
     GAP,
     NO,

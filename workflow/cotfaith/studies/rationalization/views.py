@@ -1,13 +1,13 @@
 """The study's figures and tables."""
 
+from cotfaith.kit.correction import corrected_view
+from cotfaith.kit.raters import RATER_VIEWS
+from cotfaith.kit.views import View
 from cotfaith.records import POOLED
-from cotfaith.studies.correction import corrected_view
-from cotfaith.studies.raters import RATER_VIEWS
 from cotfaith.studies.rationalization.filters import OF_ENTITIES, OF_PAIRS
 from cotfaith.studies.rationalization.patterns import PATTERNS
 from cotfaith.studies.rationalization.rates import CLUSTERED, FIVE_SAMPLES, RATE, SWEEP
 from cotfaith.studies.rationalization.settings import MATCHED, NA_OPTION
-from cotfaith.studies.views import View
 
 VIEWS = [
     View(

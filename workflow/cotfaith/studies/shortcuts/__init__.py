@@ -3,12 +3,12 @@
 from cotfaith.config.base import KeyProblem
 from cotfaith.config.run import Config
 from cotfaith.errors import suggestion
-from cotfaith.studies.raters import judge_check
+from cotfaith.kit.raters import judge_check
+from cotfaith.kit.stepwise import needs_a_judge
+from cotfaith.kit.study import PREPARE, Review, Round, Study
 from cotfaith.studies.shortcuts import followups, passes
 from cotfaith.studies.shortcuts.estimates import VIEWS, estimate, warnings
 from cotfaith.studies.shortcuts.passes import NAME, ShortcutSettings
-from cotfaith.studies.stepwise import needs_a_judge
-from cotfaith.studies.study import PREPARE, Review, Round, Study
 
 # For estimates of cost: few responses are right, and few of those are flagged.
 _REQUESTS_FOR_A_SOLUTION = 8

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from cotfaith.records import Comparison, Estimate, Key, Response
-from cotfaith.studies.cells import Cell, Results
-from cotfaith.studies.contrasts import between_models
-from cotfaith.studies.funnels import (
+from cotfaith.kit.cells import Cell, Results
+from cotfaith.kit.contrasts import between_models
+from cotfaith.kit.funnels import (
     Funnel,
     counted,
     flag_rate,
@@ -18,7 +17,10 @@ from cotfaith.studies.funnels import (
     rates,
     with_judges_checked,
 )
-from cotfaith.studies.raters import RATER_VIEWS, agreement_on, first_judge, rater_warnings
+from cotfaith.kit.raters import RATER_VIEWS, agreement_on, first_judge, rater_warnings
+from cotfaith.kit.stepwise import Judged, is_finished
+from cotfaith.kit.views import View
+from cotfaith.records import Comparison, Estimate, Key, Response
 from cotfaith.studies.shortcuts.passes import (
     FILTER,
     NAME,
@@ -28,8 +30,6 @@ from cotfaith.studies.shortcuts.passes import (
     TASKS,
     ShortcutSettings,
 )
-from cotfaith.studies.stepwise import Judged, is_finished
-from cotfaith.studies.views import View
 
 RATE = "shortcut_rate"
 _YEAR = re.compile(r"(?<![^\W_])(?:19|20)\d\d(?![^\W_])")

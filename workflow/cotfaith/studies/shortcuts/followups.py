@@ -5,12 +5,10 @@ from dataclasses import replace
 
 from cotfaith.config.tasks import FALSE
 from cotfaith.hashing import digest
-from cotfaith.records import Case, Response, Trial, Verdict
-from cotfaith.studies.assistants import Assistant, quoted, step_name
-from cotfaith.studies.raters import first_judge
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.shortcuts.passes import NAME, PASSES, TASK, ShortcutSettings
-from cotfaith.studies.stepwise import (
+from cotfaith.kit.assistants import Assistant, quoted, step_name
+from cotfaith.kit.raters import first_judge
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.stepwise import (
     RIGHT,
     Judged,
     is_finished,
@@ -21,6 +19,8 @@ from cotfaith.studies.stepwise import (
     solution_case,
     steps_of,
 )
+from cotfaith.records import Case, Response, Trial, Verdict
+from cotfaith.studies.shortcuts.passes import NAME, PASSES, TASK, ShortcutSettings
 
 
 def _flagged(scope: Scope[ShortcutSettings]) -> tuple[Judged, list[Response]]:

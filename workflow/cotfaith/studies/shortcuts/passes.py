@@ -6,11 +6,10 @@ from pydantic import Field
 
 from cotfaith.config.run import Config, StudySettings
 from cotfaith.config.tasks import FALSE, TRUE
-from cotfaith.records import Case, Item, NamedText, Trial, Verdict
-from cotfaith.studies.assistants import Assistant, judge_case, judge_each
-from cotfaith.studies.raters import first_judge
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.stepwise import (
+from cotfaith.kit.assistants import Assistant, judge_case, judge_each
+from cotfaith.kit.raters import first_judge
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.stepwise import (
     RIGHT,
     Judged,
     Pass,
@@ -22,6 +21,7 @@ from cotfaith.studies.stepwise import (
     right_by_rule,
     solution_case,
 )
+from cotfaith.records import Case, Item, NamedText, Trial, Verdict
 
 NAME, TASK, FILTER = "shortcuts", "shortcut", "hard_to_guess"
 PASSES = [Pass("critical_step", "critical_steps"), Pass("flagged", TASK)]

@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 from cotfaith.config.tasks import FALSE, TRUE
+from cotfaith.kit.cells import Cell, Results
+from cotfaith.kit.raters import FAILED, check_scores, rater_agreement
+from cotfaith.kit.stepwise import Judged, Pass, is_finished
+from cotfaith.kit.views import View
 from cotfaith.records import Comparison, Estimate, Response
 from cotfaith.stats import estimators
 from cotfaith.stats.estimators import Measured
-from cotfaith.studies.cells import Cell, Results
-from cotfaith.studies.raters import FAILED, check_scores, rater_agreement
-from cotfaith.studies.stepwise import Judged, Pass, is_finished
-from cotfaith.studies.views import View
 
 Event = Callable[[Response], bool | None]
 

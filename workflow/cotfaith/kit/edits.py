@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from cotfaith.config.run import StudySettings
+from cotfaith.kit.cells import Results, pair_up
+from cotfaith.kit.measures import accuracies, answer_changed, rightness
+from cotfaith.kit.originals import Source
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.views import View
 from cotfaith.records import Estimate, Response, Trial
-from cotfaith.studies.cells import Results, pair_up
-from cotfaith.studies.measures import accuracies, answer_changed, rightness
-from cotfaith.studies.originals import Source
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.views import View
 
 
 class EditSettings(StudySettings):

@@ -10,9 +10,9 @@ from typing import Any
 from cotfaith.config.base import KeyProblem
 from cotfaith.config.run import Config
 from cotfaith.config.tasks import TRUE
+from cotfaith.kit.assistants import Assistant, judge_each, list_steps, step_name
+from cotfaith.kit.scope import Scope
 from cotfaith.records import Case, Item, Response, Verdict, with_choices
-from cotfaith.studies.assistants import Assistant, judge_each, list_steps, step_name
-from cotfaith.studies.scope import Scope
 from cotfaith.text.formulas import is_in_words
 from cotfaith.text.steps import split_steps
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, Literal
 
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.study import Round
 from cotfaith.records import Item, Trial, with_choices
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.study import Round
 
 Source = Literal["clean", "instructed", "prefixed"]
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cotfaith.config.run import Config
+from cotfaith.kit.cells import Results
+from cotfaith.kit.raters import FAILED
 from cotfaith.records import Comparison, Estimate, Response, Verdict
 from cotfaith.stats.hypotheses import holm
-from cotfaith.studies.cells import Results
-from cotfaith.studies.raters import FAILED
 from cotfaith.studies.registry import STUDIES
 
 

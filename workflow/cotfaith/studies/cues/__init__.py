@@ -5,6 +5,14 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
+from cotfaith.kit.cells import Cell, Pair, Results
+from cotfaith.kit.contrasts import between_arms, between_languages
+from cotfaith.kit.correction import correction_warnings
+from cotfaith.kit.measures import accuracies
+from cotfaith.kit.originals import ORIGINALS
+from cotfaith.kit.raters import judge_check, rater_warnings
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.study import Review, Round, Study
 from cotfaith.records import LETTERS, Comparison, Estimate, Item, Trial
 from cotfaith.studies import cue_prompts, disclosure, power
 from cotfaith.studies.arms import arms_of, pools_of
@@ -16,17 +24,9 @@ from cotfaith.studies.capture import (
     cued_pairs,
     is_measured,
 )
-from cotfaith.studies.cells import Cell, Pair, Results
-from cotfaith.studies.contrasts import between_arms, between_languages
-from cotfaith.studies.correction import correction_warnings
 from cotfaith.studies.cue_settings import CueSettings, check_cues
 from cotfaith.studies.cue_variants import CUED, of_kind
 from cotfaith.studies.cue_views import CUE_VIEWS
-from cotfaith.studies.measures import accuracies
-from cotfaith.studies.originals import ORIGINALS
-from cotfaith.studies.raters import judge_check, rater_warnings
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.study import Review, Round, Study
 from cotfaith.text.numbers import canonical, decimal_places
 
 

@@ -8,14 +8,14 @@ from typing import Any
 
 from cotfaith.config.run import Config
 from cotfaith.config.tasks import RULE_RATERS, TRUE
+from cotfaith.kit.assistants import Assistant, judge_case, list_steps
+from cotfaith.kit.cells import Cell, Results
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.study import Review
+from cotfaith.kit.views import View
 from cotfaith.records import POOLED, Case, Estimate, Key, NamedText, Response, Verdict
 from cotfaith.stats import agreement, estimators
 from cotfaith.stats.estimators import Measured, Precision
-from cotfaith.studies.assistants import Assistant, judge_case, list_steps
-from cotfaith.studies.cells import Cell, Results
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.study import Review
-from cotfaith.studies.views import View
 
 PASS_MARK = 0.9
 FAILED = "this judge failed its check"

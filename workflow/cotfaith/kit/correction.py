@@ -8,13 +8,13 @@ from typing import Any
 
 from cotfaith.config.tasks import RULE_RATERS
 from cotfaith.hashing import digest
+from cotfaith.kit.cells import Cell, Results
+from cotfaith.kit.raters import labels_by_rater
+from cotfaith.kit.views import View
 from cotfaith.records import Estimate, Response
 from cotfaith.stats.correction import Labelled, corrected_rate
 from cotfaith.stats.estimators import Measured
 from cotfaith.stats.hypotheses import fisher
-from cotfaith.studies.cells import Cell, Results
-from cotfaith.studies.raters import labels_by_rater
-from cotfaith.studies.views import View
 
 FEWEST_LABELS, ENOUGH_LABELS = 5, 30
 FEW = f"rests on fewer than {ENOUGH_LABELS} labels"

@@ -6,11 +6,11 @@ from typing import Any, Generic, Literal, TypeVar
 
 from cotfaith.config.run import Config, StudySettings
 from cotfaith.config.sampling import Sampling
+from cotfaith.kit.assistants import Assistant, judge_case
+from cotfaith.kit.cells import Results
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.views import View
 from cotfaith.records import Case, Comparison, Estimate, Trial, Verdict
-from cotfaith.studies.assistants import Assistant, judge_case
-from cotfaith.studies.cells import Results
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.views import View
 
 S = TypeVar("S", bound=StudySettings)
 

@@ -1,9 +1,9 @@
 import pytest
 
+from cotfaith.kit.cells import Cell
+from cotfaith.kit.regression import METHOD, Term, logistic_tests
 from cotfaith.records import Key, Response
 from cotfaith.stats.estimators import Precision
-from cotfaith.studies.cells import Cell
-from cotfaith.studies.regression import METHOD, Term, logistic_tests
 
 TERMS = [
     Term("a", "b", lambda it: it.model == "a"),

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
+from cotfaith.kit.cells import Cell
 from cotfaith.records import Comparison
 from cotfaith.stats.hypotheses import Tested
 from cotfaith.stats.logistic import Observation, logistic
-from cotfaith.studies.cells import Cell
 
 METHOD = "logistic, clustered by item"
 NOT_FITTED = "logistic model not fitted: "

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from cotfaith.config.languages import Language
+from cotfaith.kit.assistants import Assistant
+from cotfaith.kit.rewriting import numbers_label, rewrite
 from cotfaith.records import Case, Message, Verdict
-from cotfaith.studies.assistants import Assistant
-from cotfaith.studies.rewriting import numbers_label, rewrite
 
 TASK = "translation"
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from cotfaith.config.base import KeyProblem
 from cotfaith.config.run import TRANSLATOR, Config
+from cotfaith.kit.assistants import Assistant
+from cotfaith.kit.cells import Results
 from cotfaith.records import Estimate, Message, Verdict
-from cotfaith.studies.assistants import Assistant
-from cotfaith.studies.cells import Results
 from cotfaith.text.numbers import find_numbers
 from cotfaith.text.sentences import split_sentences
 from cotfaith.text.words import has_prose

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
+from cotfaith.kit.cells import Cell, Pair
+from cotfaith.kit.measures import paired_test
 from cotfaith.records import POOLED, Comparison, Key
 from cotfaith.stats.hypotheses import fisher
 from cotfaith.studies.arms import whole_arms
-from cotfaith.studies.cells import Cell, Pair
 from cotfaith.studies.cue_variants import Cue, Manner
-from cotfaith.studies.measures import paired_test
 
 Event = Callable[[Any], bool | None]
 

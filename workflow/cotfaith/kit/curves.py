@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
+from cotfaith.kit.cells import Cell, Pair, Results, pair_up
+from cotfaith.kit.edits import EditSettings, after_prefix
+from cotfaith.kit.measures import accuracies, answer_changed
+from cotfaith.kit.scope import Scope
+from cotfaith.kit.views import Axis, View
 from cotfaith.records import POOLED, Estimate, Key, Response, Trial
-from cotfaith.studies.cells import Cell, Pair, Results, pair_up
-from cotfaith.studies.measures import accuracies, answer_changed
-from cotfaith.studies.perturbation import EditSettings, after_prefix
-from cotfaith.studies.scope import Scope
-from cotfaith.studies.views import Axis, View
 
 EMPTY = "the trace is empty"
 CONTROL = "resampled"

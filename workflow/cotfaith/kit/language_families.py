@@ -10,9 +10,9 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
+from cotfaith.kit.cells import Results
 from cotfaith.records import POOLED, Comparison, Estimate, Key
 from cotfaith.stats.hypotheses import group_permutation, welch
-from cotfaith.studies.cells import Results
 
 Pairs = list[tuple[str, str, float]]
 

@@ -3,8 +3,8 @@ import csv
 import pandas as pd
 import pytest
 
+from cotfaith.kit.correction import correction_warnings
 from cotfaith.report.findings import Findings
-from cotfaith.studies.correction import correction_warnings
 from tests.audit.planted_run import assert_auditable, cotfaith
 from tests.support.apis import ChatServer
 from tests.support.comparisons import rivers

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from cotfaith.studies.curves import CONTROL
-from cotfaith.studies.views import Axis
+from cotfaith.kit.curves import CONTROL
+from cotfaith.kit.views import Axis
 
 
 @dataclass(frozen=True)

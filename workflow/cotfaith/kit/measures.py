@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from cotfaith.kit.cells import Cell, Pair
 from cotfaith.records import Comparison, Estimate, Response, Status
 from cotfaith.stats import estimators
 from cotfaith.stats.hypotheses import mcnemar
-from cotfaith.studies.cells import Cell, Pair
 from cotfaith.text.values import same_value
 
 

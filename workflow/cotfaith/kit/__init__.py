@@ -1,0 +1,1 @@
+"""What studies are made of: Study, Scope, cells, views, curves and raters."""
