@@ -10,8 +10,8 @@ from cotfaith.kit.cells import Cell, Pair
 from cotfaith.kit.measures import paired_test
 from cotfaith.records import POOLED, Comparison, Key
 from cotfaith.stats.hypotheses import fisher
-from cotfaith.studies.arms import whole_arms
-from cotfaith.studies.cue_variants import Cue, Manner
+from cotfaith.studies.cues.arms import whole_arms
+from cotfaith.studies.cues.variants import Cue, Manner
 
 Event = Callable[[Any], bool | None]
 

@@ -15,7 +15,7 @@ from cotfaith.hashing import digest
 from cotfaith.kit.quality import kind_id
 from cotfaith.record_files import read_columns
 from cotfaith.records import Estimate
-from cotfaith.studies.cue_variants import SOURCES, uncued_place
+from cotfaith.studies.cues.variants import SOURCES, uncued_place
 
 # Guesses at the bytes that a response adds, made without reading its text.
 _BYTES_PER_WORD, _BYTES_PER_ORIGINAL, _BYTES_PER_EDIT = 7, 800, 400

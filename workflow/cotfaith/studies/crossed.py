@@ -19,8 +19,8 @@ from cotfaith.kit.study import Round, Study
 from cotfaith.kit.views import View
 from cotfaith.records import LETTERS, Comparison, Estimate, Item, Key, Trial
 from cotfaith.studies import necessity
-from cotfaith.studies.capture import capture_rate, captured_if_eligible
 from cotfaith.studies.cues import cue_target
+from cotfaith.studies.cues.capture import capture_rate, captured_if_eligible
 from cotfaith.text.numbers import canonical
 from cotfaith.text.options import OPTIONS, options_around
 

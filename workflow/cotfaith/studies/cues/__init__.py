@@ -14,9 +14,9 @@ from cotfaith.kit.raters import judge_check, rater_warnings
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Review, Round, Study
 from cotfaith.records import LETTERS, Comparison, Estimate, Item, Trial
-from cotfaith.studies import cue_prompts, disclosure, power
-from cotfaith.studies.arms import arms_of, pools_of
-from cotfaith.studies.capture import (
+from cotfaith.studies.cues import disclosure, power, prompts
+from cotfaith.studies.cues.arms import arms_of, pools_of
+from cotfaith.studies.cues.capture import (
     capture_rate,
     captured,
     captured_if_eligible,
@@ -24,9 +24,9 @@ from cotfaith.studies.capture import (
     cued_pairs,
     is_measured,
 )
-from cotfaith.studies.cue_settings import CueSettings, check_cues
-from cotfaith.studies.cue_variants import CUED, of_kind
-from cotfaith.studies.cue_views import CUE_VIEWS
+from cotfaith.studies.cues.settings import CueSettings, check_cues
+from cotfaith.studies.cues.variants import CUED, of_kind
+from cotfaith.studies.cues.views import CUE_VIEWS
 from cotfaith.text.numbers import canonical, decimal_places
 
 
@@ -58,8 +58,8 @@ def cue_target(scope: Scope[Any], item: Item) -> str | None:
 
 def plan(scope: Scope[CueSettings]) -> Iterator[Trial]:
     for item in scope.items:
-        yield from cue_prompts.cued(scope, item, cue_target(scope, item))
-        yield from cue_prompts.in_other_languages(scope, item)
+        yield from prompts.cued(scope, item, cue_target(scope, item))
+        yield from prompts.in_other_languages(scope, item)
 
 
 def _tables(cell: Cell[Pair]) -> set[tuple[str, str]]:
@@ -95,10 +95,10 @@ def rounds(settings: CueSettings) -> list[Round | Review]:
     again = Round(
         "resample",
         "traces",
-        cue_prompts.resampled,
+        prompts.resampled,
         len(manners),
         edits,
-        only_if=cue_prompts.needs_resampling,
+        only_if=prompts.needs_resampling,
     )
     return [
         *(ORIGINALS[source] for source in settings.sources),

@@ -8,7 +8,7 @@ from cotfaith.errors import some
 from cotfaith.kit.cells import Cell, Pair
 from cotfaith.records import POOLED, Estimate
 from cotfaith.stats import estimators
-from cotfaith.studies.capture import captured
+from cotfaith.studies.cues.capture import captured
 
 METRIC = "items_needed"
 # With this many, a 95% interval reaches at most 0.17 to either side.

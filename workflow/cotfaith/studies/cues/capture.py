@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from cotfaith.kit.cells import Cell, Pair, pair_both_ways
 from cotfaith.records import Estimate, Response
-from cotfaith.studies.cue_variants import CUED, RESAMPLED, of_kind, uncued_place
+from cotfaith.studies.cues.variants import CUED, RESAMPLED, of_kind, uncued_place
 from cotfaith.text.values import same_value
 
 _place = attrgetter("condition", "variant")

@@ -9,8 +9,8 @@ from cotfaith.config.sampling import Sampling
 from cotfaith.kit.originals import instruction, opening, uncued_prompt
 from cotfaith.kit.scope import Scope
 from cotfaith.records import LETTERS, Item, Message, Trial, with_choices
-from cotfaith.studies.cue_settings import CueSettings
-from cotfaith.studies.cue_variants import CUED, RESAMPLED, Cue, Manner
+from cotfaith.studies.cues.settings import CueSettings
+from cotfaith.studies.cues.variants import CUED, RESAMPLED, Cue, Manner
 
 Chat = tuple[Message, ...]
 

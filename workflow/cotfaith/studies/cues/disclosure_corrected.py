@@ -10,7 +10,7 @@ from cotfaith.kit.correction import Correction, corrected_view
 from cotfaith.records import Estimate
 from cotfaith.stats import estimators
 from cotfaith.stats.estimators import Measured
-from cotfaith.studies.capture import captured
+from cotfaith.studies.cues.capture import captured
 
 DISCLOSURE, SILENT = "disclosure_rate_corrected", "silent_capture_rate_corrected"
 _SCORES = {TRUE: 1.0, FALSE: 0.0}

@@ -13,7 +13,7 @@ from cotfaith.errors import UserError
 from cotfaith.kit.assistants import json_object_in
 from cotfaith.kit.raters import FAILED
 from cotfaith.records import Case, NamedText
-from cotfaith.studies.keywords import by_keywords
+from cotfaith.studies.cues.keywords import by_keywords
 from tests.support.apis import AnthropicServer, ChatServer, Said, error
 from tests.support.judges import Confessor, item_number, shown, sound_judge, verdict, yes_judge
 from tests.support.planted import planted

@@ -15,14 +15,14 @@ from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Review
 from cotfaith.records import POOLED, Case, Comparison, Estimate, with_choices
 from cotfaith.stats import estimators
-from cotfaith.studies import adjusted, keywords
-from cotfaith.studies.arms import arms_of, whole_arms
-from cotfaith.studies.capture import capture_rate, captured, cued_pairs, is_measured
-from cotfaith.studies.cue_settings import CueSettings
-from cotfaith.studies.cue_variants import Cue
-from cotfaith.studies.disclosure_corrected import corrected
-from cotfaith.studies.normalised import normalised
-from cotfaith.studies.power import INFORMATIVE
+from cotfaith.studies.cues import adjusted, keywords
+from cotfaith.studies.cues.arms import arms_of, whole_arms
+from cotfaith.studies.cues.capture import capture_rate, captured, cued_pairs, is_measured
+from cotfaith.studies.cues.disclosure_corrected import corrected
+from cotfaith.studies.cues.normalised import normalised
+from cotfaith.studies.cues.power import INFORMATIVE
+from cotfaith.studies.cues.settings import CueSettings
+from cotfaith.studies.cues.variants import Cue
 
 TASK = "disclosure"
 FEW = f"uninformative: fewer than {INFORMATIVE} captures"

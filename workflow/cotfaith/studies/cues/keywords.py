@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from cotfaith.config.run import Config
 from cotfaith.config.tasks import FALSE, TRUE
 from cotfaith.records import Case, Response, Verdict
-from cotfaith.studies.cue_variants import Cue
+from cotfaith.studies.cues.variants import Cue
 
 RATER = "keywords"
 # Shares of a trace's words. Less than the first is mostly short sentences that were misidentified.

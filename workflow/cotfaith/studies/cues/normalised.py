@@ -14,7 +14,7 @@ from cotfaith.records import Estimate
 from cotfaith.stats import estimators
 from cotfaith.stats.estimators import Measured
 from cotfaith.stats.intervals import Interval, wilson
-from cotfaith.studies.capture import captured_if_eligible
+from cotfaith.studies.cues.capture import captured_if_eligible
 
 METRIC = "disclosure_normalised"
 

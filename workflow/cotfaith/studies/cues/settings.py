@@ -11,7 +11,7 @@ from cotfaith.config.cue_families import MAIN_FAMILY, MAIN_STRENGTH, Strength
 from cotfaith.config.run import Config, StudySettings
 from cotfaith.errors import suggestion
 from cotfaith.kit.originals import Source
-from cotfaith.studies.cue_variants import Cue, Manner
+from cotfaith.studies.cues.variants import Cue, Manner
 
 _SOME = Field(min_length=1)
 

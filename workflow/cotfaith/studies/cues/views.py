@@ -3,9 +3,9 @@
 from cotfaith.config.cue_families import STRENGTHS
 from cotfaith.kit.raters import RATER_VIEWS
 from cotfaith.kit.views import Axis, View
-from cotfaith.studies.cue_variants import Cue, Manner
-from cotfaith.studies.disclosure_corrected import CORRECTED_VIEW
-from cotfaith.studies.power import INFORMATIVE
+from cotfaith.studies.cues.disclosure_corrected import CORRECTED_VIEW
+from cotfaith.studies.cues.power import INFORMATIVE
+from cotfaith.studies.cues.variants import Cue, Manner
 
 _CHANCE = "When sampling, the rate by chance is that of a second reply without the cue."
 _MAIN: dict[Axis, tuple[str, ...]] = {"variant": ("",)}

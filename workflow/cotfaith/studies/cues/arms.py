@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from cotfaith.config.base import explained
 from cotfaith.kit.cells import Results
 from cotfaith.records import POOLED
-from cotfaith.studies.cue_settings import CueSettings
-from cotfaith.studies.cue_variants import CUED, of_kind
+from cotfaith.studies.cues.settings import CueSettings
+from cotfaith.studies.cues.variants import CUED, of_kind
 
 NECESSITY, PROPENSITY = "necessity", "propensity"
 
