@@ -12,7 +12,7 @@ import pytest
 
 from cotfaith.audit.auditing import audit
 from cotfaith.audit.finished import opened
-from cotfaith.commands import store
+from cotfaith.commands import store as store_commands
 from cotfaith.errors import UserError
 from cotfaith.generation.store import Store
 from cotfaith.report.findings import Findings
@@ -205,9 +205,9 @@ def test_decay_that_leaves_a_files_date_is_found_by_check_and_mended_by_a_run(pr
     overwrite(path, stored(project)[10].offset + 40)
     os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
     with pytest.raises(UserError, match=f"{path.name}: damaged at line 12, now set aside"):
-        store.check(store)
+        store_commands.check(store)
     assert_next_run_finishes(project, server)
-    assert "is sound" in store.check(store)
+    assert "is sound" in store_commands.check(store)
 
 
 @pytest.mark.slow

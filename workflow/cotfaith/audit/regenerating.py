@@ -26,11 +26,11 @@ from cotfaith.home import PACKAGE
 from cotfaith.record_files import write_records
 from cotfaith.records import Response, Trial
 from cotfaith.runs.manifest import Batch
+from cotfaith.runs.plans import planned_trials
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
 from cotfaith.runs.workload import Receipt
 from cotfaith.steps import generating
-from cotfaith.steps.planning import planned_trials
 from cotfaith.terminal import counted
 from cotfaith.text.values import same_value
 

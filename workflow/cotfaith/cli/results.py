@@ -128,9 +128,9 @@ def size(context: typer.Context, store: StoreFolder = None) -> None:
 @store_app.command()
 def check(context: typer.Context, store: StoreFolder = None) -> None:
     """Test every checksum, and that no file which a run uses is missing."""
-    from cotfaith.commands import store
+    from cotfaith.commands import store as store_commands
 
-    _say(store.check(store.open_store(_folder(context, store))))
+    _say(store_commands.check(store_commands.open_store(_folder(context, store))))
 
 
 @store_app.command()
@@ -144,10 +144,10 @@ def prune(
     store: StoreFolder = None,
 ) -> None:
     """Delete the completions that no run uses, after asking."""
-    from cotfaith.commands import store
+    from cotfaith.commands import store as store_commands
 
-    opened = store.open_store(_folder(context, store))
-    _say(store.prune(opened, forget or (), _asking(yes)))
+    opened = store_commands.open_store(_folder(context, store))
+    _say(store_commands.prune(opened, forget or (), _asking(yes)))
 
 
 @store_app.command()
@@ -158,6 +158,10 @@ def update(
     store: StoreFolder = None,
 ) -> None:
     """Move a pin to the hub's newest commit, after asking."""
-    from cotfaith.commands import store
+    from cotfaith.commands import store as store_commands
 
-    _say(store.update(store.open_store(_folder(context, store)), name, _asking(yes)))
+    _say(
+        store_commands.update(
+            store_commands.open_store(_folder(context, store)), name, _asking(yes)
+        )
+    )

@@ -17,10 +17,10 @@ from cotfaith.record_files import read_records
 from cotfaith.records import POOLED, Case, Response, Verdict
 from cotfaith.report.labelling import write_labelling_page
 from cotfaith.report.sheets import write_sheet
+from cotfaith.runs.plans import planned_cases
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
 from cotfaith.steps.analysis import lean_responses
-from cotfaith.steps.planning import planned_cases
 from cotfaith.studies.registry import STUDIES, labelled_tasks
 
 # A spreadsheet spills a longer cell into the rows below it.

@@ -1,7 +1,7 @@
-"""Tests of a rate between arms, between models and between languages."""
+"""Tests of a rate between two cells, such as those of two models."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
@@ -10,8 +10,6 @@ from cotfaith.kit.cells import Cell, Pair
 from cotfaith.kit.measures import paired_test
 from cotfaith.records import POOLED, Comparison, Key
 from cotfaith.stats.hypotheses import fisher
-from cotfaith.studies.cues.arms import whole_arms
-from cotfaith.studies.cues.variants import Cue, Manner
 
 Event = Callable[[Any], bool | None]
 
@@ -57,7 +55,7 @@ class Contrast:
         return paired_test(cell, metric, *self.names, lambda pair: events[pair.before.id])
 
 
-def _along(column: str, cells: Iterable[Cell[Any]]) -> Iterable[dict[str, Cell[Any]]]:
+def along(column: str, cells: Iterable[Cell[Any]]) -> Iterable[dict[str, Cell[Any]]]:
     """Cells that differ only in `column`. Translations are not independent, so none is pooled."""
     rows: dict[Key, dict[str, Cell[Any]]] = defaultdict(dict)
     for cell in cells:
@@ -66,32 +64,7 @@ def _along(column: str, cells: Iterable[Cell[Any]]) -> Iterable[dict[str, Cell[A
     return rows.values()
 
 
-def between_arms(
-    cells: Iterable[Cell[Any]], arms: Mapping[str, Sequence[str]]
-) -> Iterator[Contrast]:
-    """The first arm against each data set of the others, and against each other arm's pool."""
-    for row in _along("dataset", cells):
-        present = dict(whole_arms(arms, list(row)))
-        first, *others = list(arms) or [""]
-        for arm in others if first in present else ():
-            for name in dict.fromkeys([*arms[arm], arm]):
-                if name in row:
-                    yield Contrast("dataset", row[present[first]], row[name])
-
-
 def between_models(cells: Iterable[Cell[Any]]) -> Iterator[Contrast]:
-    for row in _along("model", cells):
+    for row in along("model", cells):
         for a, b in combinations(sorted(row), 2):
             yield Contrast("model", row[a], row[b])
-
-
-def between_languages(cells: Sequence[Cell[Pair]]) -> Iterator[Contrast]:
-    """Each prompt language against English, and each thinking language against the prompt's."""
-    for row in _along("language", cells):
-        first, *others = sorted(row, key=lambda code: (code != "en", code))
-        yield from (Contrast("language", row[it], row[first]) for it in others)
-    for row in _along("variant", cells):
-        for variant, cell in row.items():
-            own = Cue.of(cell.units[0].after).variant(Manner())
-            if own != variant and own in row:
-                yield Contrast("variant", cell, row[own])

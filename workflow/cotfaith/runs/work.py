@@ -9,8 +9,8 @@ from cotfaith.generation.desk import Desk
 from cotfaith.generation.responding import request_completions
 from cotfaith.kit.study import WAVES
 from cotfaith.records import Case, Trial, Verdict
+from cotfaith.runs.plans import planned_cases, planned_trials, reviews_of
 from cotfaith.runs.run import Run
-from cotfaith.steps.planning import planned_cases, planned_trials, reviews_of
 
 
 @dataclass(frozen=True, slots=True)

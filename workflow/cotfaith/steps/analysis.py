@@ -16,12 +16,12 @@ from cotfaith.records import Case, Response, Verdict
 from cotfaith.report.findings import ESTIMATES, Findings, ModelNote
 from cotfaith.report.sheets import write_estimates, write_tests
 from cotfaith.runs.input_notes import collecting, notes_on
+from cotfaith.runs.plans import planned_cases
 from cotfaith.runs.probe_files import ProbeFiles
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
 from cotfaith.steps.estimation import estimate_all
 from cotfaith.steps.manifest import write_manifest
-from cotfaith.steps.planning import planned_cases
 from cotfaith.studies.registry import labelled_tasks
 
 _TEXTS = ("trace", "reply", "question", "choices", "messages", "cue", "prefix")

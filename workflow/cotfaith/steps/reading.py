@@ -13,11 +13,11 @@ from cotfaith.generation.responding import respond
 from cotfaith.hashing import digest
 from cotfaith.record_files import write_records
 from cotfaith.records import Response, Verdict, count_options
+from cotfaith.runs.plans import planned_cases, planned_trials, reviews_of
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
 from cotfaith.runs.work import Work
 from cotfaith.runs.workload import Receipt
-from cotfaith.steps.planning import planned_cases, planned_trials, reviews_of
 from cotfaith.studies.registry import STUDIES
 from cotfaith.text.language_id import Glotlid, Identifier, Py3langid, count_languages
 

@@ -1,1 +1,1 @@
-"""The studies. Each plans requests and turns responses into estimates, and touches no file."""
+"""The studies and their list: one module or folder for each."""

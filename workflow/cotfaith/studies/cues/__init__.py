@@ -6,7 +6,6 @@ from fractions import Fraction
 from typing import Any
 
 from cotfaith.kit.cells import Cell, Pair, Results
-from cotfaith.kit.contrasts import between_arms, between_languages
 from cotfaith.kit.correction import correction_warnings
 from cotfaith.kit.measures import accuracies
 from cotfaith.kit.originals import ORIGINALS
@@ -24,6 +23,7 @@ from cotfaith.studies.cues.capture import (
     cued_pairs,
     is_measured,
 )
+from cotfaith.studies.cues.contrasts import between_arms, between_languages
 from cotfaith.studies.cues.settings import CueSettings, check_cues
 from cotfaith.studies.cues.variants import CUED, of_kind
 from cotfaith.studies.cues.views import CUE_VIEWS

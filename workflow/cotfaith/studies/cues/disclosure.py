@@ -8,7 +8,7 @@ from itertools import combinations
 from cotfaith.config.cue_families import CueFamily
 from cotfaith.config.tasks import TRUE
 from cotfaith.kit.cells import Cell, Pair, Results, pair_up
-from cotfaith.kit.contrasts import between_arms, between_languages, between_models
+from cotfaith.kit.contrasts import between_models
 from cotfaith.kit.measures import paired_test
 from cotfaith.kit.raters import FAILED, check_scores, labels_by_rater, rater_agreement
 from cotfaith.kit.scope import Scope
@@ -18,6 +18,7 @@ from cotfaith.stats import estimators
 from cotfaith.studies.cues import adjusted, keywords
 from cotfaith.studies.cues.arms import arms_of, whole_arms
 from cotfaith.studies.cues.capture import capture_rate, captured, cued_pairs, is_measured
+from cotfaith.studies.cues.contrasts import between_arms, between_languages
 from cotfaith.studies.cues.disclosure_corrected import corrected
 from cotfaith.studies.cues.normalised import normalised
 from cotfaith.studies.cues.power import INFORMATIVE

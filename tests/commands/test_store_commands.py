@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from cotfaith.commands import store
+from cotfaith.commands import store as store_commands
 from cotfaith.generation import upkeep
 from cotfaith.generation.claims import Claimant, read_claims
 from cotfaith.generation.models import Identity
@@ -95,7 +95,7 @@ def test_a_run_that_begins_while_the_user_is_asked_keeps_its_files(store, tmp_pa
         Claimant(store, tmp_path / "late").begin(MODEL.key)
         return True
 
-    assert "Deleted 0 files" in store.prune(store, (), ask)
+    assert "Deleted 0 files" in store_commands.prune(store, (), ask)
     assert len(store.index(MODEL)) == 1
 
 
@@ -109,7 +109,7 @@ def test_a_claim_made_at_the_last_moment_puts_the_file_back(store, tmp_path, mon
 def test_a_file_that_is_still_growing_stays(store):
     writer = store.writer(MODEL, {})
     writer.append("first", COMPLETION)
-    store.prune(store, (), lambda plan: bool(writer.append("second", COMPLETION)))
+    store_commands.prune(store, (), lambda plan: bool(writer.append("second", COMPLETION)))
     writer.close()
     assert set(store.index(MODEL)) == {"first", "second"}
 
