@@ -144,7 +144,7 @@ def test_a_pin_moves_when_asked_and_only_then_changes_a_stamp(project, monkeypat
     store, before = Store(Path("results/store")), stamps()
     store.pin("model", "org/a@main", lambda: "old")
     store.pin("dataset", "openai/gsm8k@main", lambda: "old")
-    monkeypatch.setattr(housekeeping, "newest_commit", lambda kind, name, branch: f"new-{kind}")
+    monkeypatch.setattr(store_commands, "newest_commit", lambda kind, name, branch: f"new-{kind}")
     assert "Did you mean 'org/a'" in cotfaith("store", "update", "org/aa", fails=True)
     assert "old becomes new-model" in cotfaith("store", "update", "org/a", answer="n\n")
     assert store.pinned("model", "org/a@main") == "old" and stamps() == before

@@ -11,7 +11,6 @@ from cotfaith.cluster.allocation import limit_minutes
 from cotfaith.cluster.environment import hub_offline
 from cotfaith.cluster.sizing import Placement
 from cotfaith.cluster.timing import LENGTH_ASSUMED, SPEED_ASSUMED, seconds, shards_for
-from cotfaith.commands.stored import Counter
 from cotfaith.config.cluster import load_cluster
 from cotfaith.config.run import DEFAULT_CLUSTER
 from cotfaith.errors import UserError
@@ -23,6 +22,7 @@ from cotfaith.runs.request_limit import check_requests
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.runs.speeds import Speed, known_speed
+from cotfaith.steps.stored import Counter
 
 _SIGNS: dict[Certainty, str] = {"guess": "~", "bound": "<=", "exact": ""}
 _HEADER = ("model", "wave", "requests", "stored", "runs on", "dtype", "shards", "GPU hours")

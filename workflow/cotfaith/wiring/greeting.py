@@ -12,7 +12,7 @@ Job = tuple[str, str, str]
 
 def _with_work(run: Run, jobs: Collection[Job]) -> list[str]:
     """A job runs again after many an edit that leaves its requests as they were."""
-    from cotfaith.commands.stored import Counter
+    from cotfaith.steps.stored import Counter
 
     found: list[str] = []
     with TemporaryDirectory(prefix="cotfaith-") as scratch:

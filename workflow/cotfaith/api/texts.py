@@ -1,72 +1,19 @@
-"""The Python interface: a run's tables in pandas, the answer reader and the trace edits."""
+"""The answer reader and the trace edits, for texts of a user's own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from functools import cache, cached_property
-from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from functools import cache
+from typing import Literal, get_args
 
 from cotfaith.config.languages import Language, load_languages
 from cotfaith.config.models import FORMATS
 from cotfaith.errors import suggestion
-from cotfaith.home import HOME
-from cotfaith.records import Finish, Key, Kind
+from cotfaith.records import Finish, Kind
 from cotfaith.text import edits, replies, sentences
 from cotfaith.text.formats import trace_format
 from cotfaith.text.markers import format_in
 from cotfaith.text.values import Expected, read_value
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-SNAKEFILE = str(HOME / "Snakefile")
-
 _THIRDS = ("first", "middle", "last")
-_TEXT_COLUMNS = (*(it.name for it in fields(Key)), "id", "a", "b", "method", "note", "family")
-
-
-@dataclass(frozen=True)
-class Tables:
-    """A run's tables as data frames. Each is read when it is first used."""
-
-    folder: Path
-
-    def _sheet(self, name: str) -> "pd.DataFrame":
-        import pandas as pd
-
-        # By default pandas would read a data set called `NA` as missing and an id as a number.
-        texts = dict.fromkeys(_TEXT_COLUMNS, str)
-        table = pd.read_csv(self.folder / name, dtype=texts, keep_default_na=False, na_values=[""])
-        return table.fillna(dict.fromkeys(_TEXT_COLUMNS, ""))
-
-    def _parquet(self, name: str) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.read_parquet(self.folder / name)
-
-    @cached_property
-    def estimates(self) -> "pd.DataFrame":
-        return self._sheet("estimates.csv")
-
-    @cached_property
-    def tests(self) -> "pd.DataFrame":
-        return self._sheet("tests.csv")
-
-    @cached_property
-    def responses(self) -> "pd.DataFrame":
-        return self._parquet("responses")
-
-    @cached_property
-    def verdicts(self) -> "pd.DataFrame":
-        return self._parquet("verdicts")
-
-
-def load(folder: str | PathLike[str]) -> Tables:
-    """Open the run in `results/NAME`."""
-    if not (Path(folder) / "estimates.csv").is_file():
-        raise FileNotFoundError(f"{folder} holds no run: it has no estimates.csv")
-    return Tables(Path(folder))
 
 
 def _check(name: str, value: str, known: Sequence[str]) -> None:
