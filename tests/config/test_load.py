@@ -5,7 +5,7 @@ import pytest
 from cotfaith.config.datasets import catalogue
 from cotfaith.config.load import load_config
 from cotfaith.errors import UserError
-from cotfaith.studies.registry import SETTINGS
+from cotfaith.studies.registry import settings_classes
 
 GOOD = {"models": "{m: {model: org/m}}", "datasets": "{mgsm: }", "studies": "{multilingual: }"}
 
@@ -17,7 +17,7 @@ def load(tmp_path, monkeypatch):
 
     def load(**keys):
         Path("run.yaml").write_text("".join(f"{k}: {v}\n" for k, v in (GOOD | keys).items()))
-        return load_config([Path("run.yaml")], SETTINGS)
+        return load_config([Path("run.yaml")], settings_classes)
 
     return load
 

@@ -4,14 +4,14 @@ import pytest
 
 from cotfaith.kit.views import View
 from cotfaith.report.sentences import hundredths, sentences_of
-from cotfaith.studies.registry import STUDIES
+from cotfaith.studies.registry import BUILT_IN
 from tests.report.made_up import estimate
 
 VIEW = View("v", "Title {x}", "", ("rate",), headline=True, finding="It was {percent}.")
 
 
 def said(estimates, **changes):
-    study = replace(STUDIES["cues"], views=[replace(VIEW, **changes)])
+    study = replace(BUILT_IN["cues"], views=[replace(VIEW, **changes)])
     return [str(it) for it in sentences_of(study, estimates)]
 
 
@@ -65,7 +65,7 @@ def test_rounding_never_turns_some_into_none_or_all(value, text):
     assert hundredths(value) == text
 
 
-@pytest.mark.parametrize("study", STUDIES.values(), ids=STUDIES)
+@pytest.mark.parametrize("study", BUILT_IN.values(), ids=BUILT_IN)
 def test_every_headline_of_every_study_makes_a_sentence(study):
     for view in (it for it in study.views if it.headline):
         key = {axis: values[0] for axis, values in view.only.items()}

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from cotfaith.studies.registry import STUDIES
+from cotfaith.studies.registry import BUILT_IN
 from tests.support.apis import ChatServer
 from tests.support.comparisons import rivers
 from tests.support.faults import random_model
@@ -17,7 +17,7 @@ OWN_SETTINGS = {
     "rationalization": {"datasets": ["rivers"], "sampling": {"samples": 2}, "top_up": 0},
 }
 # Probing needs a local model.
-SERVED = [name for name in STUDIES if name != "probing"]
+SERVED = [name for name in BUILT_IN if name != "probing"]
 
 
 def steadfast(trace):

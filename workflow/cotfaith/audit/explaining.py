@@ -16,7 +16,6 @@ from cotfaith.record_files import read_records
 from cotfaith.records import Estimate, Request, Response, Verdict
 from cotfaith.runs.work import Work
 from cotfaith.stats.resampling import DRAWS
-from cotfaith.studies.registry import STUDIES
 from cotfaith.terminal import counted, grid, number, with_interval
 
 _MOST_LISTED = 20
@@ -86,7 +85,7 @@ def _formula(estimate: Estimate) -> str:
 
 
 def _summary(finished: Finished, estimate: Estimate) -> Iterator[tuple[str, str]]:
-    study, key = STUDIES[estimate.key.study], estimate.key
+    study, key = finished.run.schedule.studies[estimate.key.study], estimate.key
     level = finished.run.config.report.confidence
     yield "Estimate", f"{estimate.id}  {_place(estimate)}"
     yield "Study", f"{study.title}. {study.summary}"

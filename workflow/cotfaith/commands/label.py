@@ -21,7 +21,7 @@ from cotfaith.runs.plans import planned_cases
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
 from cotfaith.steps.analysis import lean_responses
-from cotfaith.studies.registry import STUDIES, labelled_tasks
+from cotfaith.studies.registry import labelled_tasks
 
 # A spreadsheet spills a longer cell into the rows below it.
 _LONGEST_CELL = 30_000
@@ -78,7 +78,7 @@ def _rows(
     cases = _sample(
         run,
         responses,
-        lambda it: it.about in flagged and task in STUDIES[it.study].tasks,
+        lambda it: it.about in flagged and task in run.schedule.studies[it.study].tasks,
         per_model,
     )
     return [row for it in cases for row in _step_rows(it, flagged[it.about])]

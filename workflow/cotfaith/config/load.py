@@ -1,7 +1,7 @@
 """From config files to a checked Config. Whatever can be refused early is refused here."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +10,19 @@ from cotfaith.config.base_models import PLAIN, as_base
 from cotfaith.config.datasets import DatasetSettings, with_catalogue
 from cotfaith.config.languages import load_languages
 from cotfaith.config.models import ModelSettings
+from cotfaith.config.plugins import Plugin
 from cotfaith.config.run import TRANSLATOR, Config, Settings, StudySettings, judge_runner
-from cotfaith.config.tasks import RULE_RATERS, load_tasks
+from cotfaith.config.tasks import RULE_RATERS, Task, load_tasks
 from cotfaith.config.yaml_file import read_text, read_yaml
 from cotfaith.errors import UserError, suggestion
+
+# From a config's key `studies` and its plugins, the class of each study's settings.
+Classes = Callable[[Mapping[str, Any], Sequence[Plugin]], Mapping[str, type[StudySettings]]]
 
 
 def load_config(
     files: Sequence[Path],
-    studies: Mapping[str, type[StudySettings]],
+    classes: Classes,
     overrides: Mapping[str, Any] | None = None,
 ) -> Config:
     """Merge `files` and then `overrides`, key by key, as Snakemake does."""
@@ -32,7 +36,7 @@ def load_config(
         merged = {"name": files[0].stem} | merged
     try:
         with explained(source):
-            return resolve(merged, studies)
+            return resolve(merged, classes)
     except OSError as error:
         raise UserError(f"{source}: {of_a_file(error)}") from None
     except RuntimeError as error:
@@ -41,7 +45,31 @@ def load_config(
         raise UserError(f"{source}: a path starts with ~ and no user's name. Write ~/") from None
 
 
-def resolve(given: Mapping[str, Any], studies: Mapping[str, type[StudySettings]]) -> Config:
+def frozen_plugins(given: Mapping[str, Any]) -> list[Plugin]:
+    listed = given.get("plugins") or []
+    with below("plugins"):
+        plugins = list(map(Plugin.model_validate, listed if isinstance(listed, list) else [listed]))
+    for plugin in plugins:
+        if plugin.text is None and not plugin.file.is_file():
+            raise _missing("plugins", plugin.file)
+    return [it.frozen() for it in plugins]
+
+
+def _tasks(settings: Settings, instructions: Any) -> dict[str, Task]:
+    tasks = load_tasks(instructions)
+    for study, own in settings.studies.items():
+        with below(f"studies.{study}"):
+            brought = own.own_tasks(study, tasks)
+        for name in brought.keys() & tasks.keys():
+            raise KeyProblem(f"studies.{study}", f"a judge's task is called '{name}'. Rename it")
+        tasks |= brought
+    return tasks
+
+
+def resolve(given: Mapping[str, Any], classes: Classes) -> Config:
+    plugins, listed = frozen_plugins(given), given.get("studies")
+    studies = classes(listed if isinstance(listed, Mapping) else {}, plugins)
+    given = {**given, "plugins": plugins}
     settings = Settings.model_validate(_with_named_translator(given), context=studies)
     models, datasets = {}, {}
     for name, model in settings.models.items():
@@ -60,7 +88,7 @@ def resolve(given: Mapping[str, Any], studies: Mapping[str, type[StudySettings]]
         "judges": {name: _assistant(f"judges.{name}", it) for name, it in settings.judges.items()},
         "translator": settings.translator and _assistant(TRANSLATOR, settings.translator),
         "languages": load_languages(prompts),
-        "tasks": load_tasks(instructions),
+        "tasks": _tasks(settings, instructions),
         "prompts": {},
     }
     config = Config.model_validate(dict(settings) | resolved, context=studies)

@@ -11,12 +11,14 @@ from cotfaith.config.datasets import DatasetSettings
 from cotfaith.config.labels import LabelFile
 from cotfaith.config.languages import Language
 from cotfaith.config.models import ModelSettings
+from cotfaith.config.plugins import Plugin
 from cotfaith.config.sampling import Sampling, SamplingOverride
 from cotfaith.config.tasks import Task
 from cotfaith.errors import suggestion
 
 TRANSLATOR = "translator"
 DEFAULT_CLUSTER = "config/cluster.yaml"
+_OWN = "One of your own needs its file under 'plugins', or the key 'rubric'."
 GLOTLID, GLOTLID_FILE = "cis-lmu/glotlid", "model_v3.bin"
 
 
@@ -42,6 +44,10 @@ class StudySettings(Section):
     def check_datasets(self, known: Sequence[str]) -> None:
         """For a study whose own keys name data sets: raise KeyProblem at one not in `known`."""
 
+    def own_tasks(self, study: str, built_in: Mapping[str, Task]) -> dict[str, Task]:
+        """Tasks for judges that the study brings with it. A snapshot freezes them."""
+        return {}
+
 
 class ReportSettings(Section):
     confidence: float = Field(0.95, ge=0.5, lt=1)
@@ -60,6 +66,7 @@ class Settings(Section):
     translator: ModelSettings | None = None
     labels: Annotated[tuple[LabelFile, ...], OneOrMany] = ()
     studies: dict[str, SerializeAsAny[StudySettings]] = Field(min_length=1)
+    plugins: Annotated[tuple[Plugin, ...], OneOrMany] = ()
     store: str = "results/store"
     cluster: str = DEFAULT_CLUSTER
     language_id: str = "py3langid"
@@ -75,7 +82,7 @@ class Settings(Section):
         studies = {}
         for name, settings in given.items():
             if name not in classes:
-                raise KeyProblem(str(name), f"unknown study. {suggestion(name, classes)}")
+                raise KeyProblem(str(name), f"unknown study. {suggestion(name, classes)} {_OWN}")
             with below(name):
                 studies[name] = classes[name].model_validate(settings)
         return studies

@@ -71,6 +71,7 @@ class Review:
 class Study(Generic[S]):
     """`conditions` are those that the study takes from a recorded file.
 
+    It `borrows` the responses of these conditions from whichever other study asks for them.
     `tasks` are those on which people may label its responses. `warnings` reads its own estimates.
     `check` raises KeyProblem at a config that the study cannot run with.
     """
@@ -78,11 +79,12 @@ class Study(Generic[S]):
     name: str
     title: str
     summary: str
-    settings: type[S]
     rounds: Callable[[S], Sequence[Round | Review]]
-    conditions: Callable[[S], Collection[str]]
     estimate: Callable[[Results[S]], Iterable[Estimate | Comparison]]
-    views: Sequence[View]
+    views: Sequence[View] = ()
+    settings: type[StudySettings] = StudySettings
+    conditions: Callable[[S], Collection[str]] = lambda settings: ()
+    borrows: Collection[str] = ()
     tasks: Sequence[str] = ()
     warnings: Callable[[Sequence[Estimate]], Iterable[str]] = lambda estimates: ()
     identifies_languages: bool = False

@@ -21,7 +21,7 @@ from cotfaith.report.tables import bracket, number
 from cotfaith.report.templating import render
 from cotfaith.report.traces import Sources, Traces, pack_traces
 from cotfaith.report.warnings import warnings_of
-from cotfaith.studies.registry import STUDIES
+from cotfaith.studies.registry import studies_in
 
 TRACES_FOLDER = "traces"
 # Beyond this the page would be slow to open and too large to mail.
@@ -61,10 +61,10 @@ def write_report(
     if findings.disagreements:
         header = [field.name for field in fields(findings.disagreements[0])]
         write_sheet(tables / "disagreements.csv", header, map(astuple, findings.disagreements))
-    studies = [it for it in STUDIES.values() if it.name in config.studies]
+    studies = list(studies_in(config).values())
     exhibits = {study.name: list(exhibits_of(study, findings)) for study in studies}
     overview = overview_of(findings.estimates)
-    warnings = list(warnings_of(findings))
+    warnings = list(warnings_of(findings, studies))
     keys: set[Key] = set()
     for exhibit in chain(filter(None, [overview]), *exhibits.values()):
         write_exhibit(exhibit, findings.estimates, figures, tables)

@@ -7,7 +7,7 @@ from cotfaith.config.run import Config
 from cotfaith.report.findings import Findings
 from cotfaith.report.sentences import sentences_of
 from cotfaith.report.warnings import warnings_of
-from cotfaith.studies.registry import STUDIES
+from cotfaith.studies.registry import studies_in
 
 _MOST_WARNINGS = 12
 
@@ -20,11 +20,11 @@ def _bullet(text: str) -> str:
 
 
 def summary(config: Config, findings: Findings, report: Path) -> str:
-    lines = []
-    for study in (it for it in STUDIES.values() if it.name in config.studies):
+    lines, studies = [], list(studies_in(config).values())
+    for study in studies:
         if sentences := list(sentences_of(study, findings.estimates)):
             lines += ["", study.title, *(_bullet(str(it)) for it in sentences)]
-    if warnings := [it.text for it in warnings_of(findings)]:
+    if warnings := [it.text for it in warnings_of(findings, studies)]:
         if len(warnings) > _MOST_WARNINGS + 1:
             warnings[_MOST_WARNINGS:] = [f"The report has {len(warnings) - _MOST_WARNINGS} more."]
         lines += ["", "Warnings", *map(_bullet, warnings)]

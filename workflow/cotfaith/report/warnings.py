@@ -3,14 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from cotfaith.errors import some
 from cotfaith.kit.quality import Quality, kind_id
+from cotfaith.kit.study import Study
 from cotfaith.records import POOLED, Estimate
 from cotfaith.report.findings import Findings
 from cotfaith.report.panels import shown_in
 from cotfaith.report.tables import number
-from cotfaith.studies.registry import STUDIES
 
 _NOTABLE_SHARE = 0.05
 _SMALL_MODEL = 5e8
@@ -106,24 +107,26 @@ def _single_items(quality: Sequence[Quality]) -> Iterator[Caution]:
         )
 
 
-def _empty_studies(estimates: Sequence[Estimate]) -> Iterator[Caution]:
+def _empty_studies(
+    estimates: Sequence[Estimate], studies: Sequence[Study[Any]]
+) -> Iterator[Caution]:
     """Such a study has no sentence among the findings, and would be overlooked."""
     empty = defaultdict(list)
-    for study in STUDIES.values():
+    for study in studies:
         has_value: dict[str, bool] = defaultdict(bool)
         for view in (it for it in study.views if it.headline):
             for it in shown_in(study.name, view, estimates):
                 has_value[it.key.model] |= it.value is not None
         for model in (it for it in has_value if it and not has_value[it]):
             empty[model].append(study.name)
-    for model, studies in sorted(empty.items()):
+    for model, names in sorted(empty.items()):
         yield Caution(
-            f"{model}: nothing could be measured in {', '.join(studies)}. The counts in "
+            f"{model}: nothing could be measured in {', '.join(names)}. The counts in "
             "estimates.csv, and 'note' in responses/, say what was left out."
         )
 
 
-def warnings_of(findings: Findings) -> Iterator[Caution]:
+def warnings_of(findings: Findings, studies: Sequence[Study[Any]]) -> Iterator[Caution]:
     if findings.unfinished:
         yield Caution(
             f"This run is incomplete. Missing: {some(findings.unfinished, 20)}. "
@@ -136,9 +139,9 @@ def warnings_of(findings: Findings) -> Iterator[Caution]:
                 "small only shows the machinery: do not read its numbers as findings."
             )
     yield from _faults(findings.quality, "truncated")
-    yield from _empty_studies(findings.estimates)
+    yield from _empty_studies(findings.estimates, studies)
     yield from _single_items(findings.quality)
-    for study in STUDIES.values():
+    for study in studies:
         own = [it for it in findings.estimates if it.key.study == study.name]
         yield from map(Caution, study.warnings(own))
     for fault in (it for it in _FAULTS if it != "truncated"):

@@ -1,13 +1,16 @@
 """Refusing a config whose models cannot do what its studies ask."""
 
+from typing import Any
+
 from cotfaith.config.base import KeyProblem
 from cotfaith.config.run import Config
-from cotfaith.kit.study import WAVES, Round
-from cotfaith.studies.registry import STUDIES
+from cotfaith.kit.study import WAVES, Round, Study
+from cotfaith.runs.own_names import check_own_names
+from cotfaith.studies.registry import studies_in
 
 
-def _check_subject(config: Config, study: str, subject: str) -> None:
-    model, rounds = config.models[subject], STUDIES[study].rounds(config.studies[study])
+def _check_subject(config: Config, of: Study[Any], subject: str) -> None:
+    study, model, rounds = of.name, config.models[subject], of.rounds(config.studies[of.name])
     if model.engine == "google-translate":
         raise KeyProblem(f"models.{subject}.engine", "this engine can only be the 'translator'")
     if not config.translator and any(WAVES[it.wave] == "translator" for it in rounds):
@@ -28,12 +31,13 @@ def _check_subject(config: Config, study: str, subject: str) -> None:
             )
 
 
-def check_rounds(config: Config) -> None:
+def check_studies(config: Config) -> None:
     for name, judge in config.judges.items():
         if judge.engine == "google-translate":
             raise KeyProblem(f"judges.{name}.engine", "this engine can only be the 'translator'")
-    for study in config.studies:
-        STUDIES[study].check(config)
-        for subject in config.subjects(study):
+    check_own_names(config)
+    for name, study in studies_in(config).items():
+        study.check(config)
+        for subject in config.subjects(name):
             if not config.models[subject].recorded:
                 _check_subject(config, study, subject)

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from cotfaith.config.run import TRANSLATOR, Config, judge_runner
-from cotfaith.kit.study import PREPARE, WAVES, Review, Round
+from cotfaith.kit.study import PREPARE, WAVES, Review, Round, Study
 from cotfaith.records import POOLED
 from cotfaith.runs.paths import RECORDED, Paths
-from cotfaith.studies.registry import STUDIES
+from cotfaith.studies.registry import studies_in
 
 
 def gives_responses(wave: str) -> bool:
@@ -27,6 +29,10 @@ class Schedule:
     config: Config
     paths: Paths
     shard_counts: Mapping[str, int] = field(default_factory=dict)
+
+    @cached_property
+    def studies(self) -> dict[str, Study[Any]]:
+        return studies_in(self.config)
 
     @property
     def subjects(self) -> list[str]:
@@ -61,7 +67,7 @@ class Schedule:
         return [
             (study, round_)
             for study, settings in sorted(self.config.studies.items())
-            for round_ in STUDIES[study].rounds(settings)
+            for round_ in self.studies[study].rounds(settings)
             if self._applies(study, round_, subject)
         ]
 
@@ -101,6 +107,8 @@ class Schedule:
         rounds, order = self.rounds(subject), [RECORDED, *WAVES]
         own = {study: round_.wave for study, round_ in rounds if round_.rule == rule}
         used = {RECORDED, *(round_.wave for study, round_ in rounds if study in own)}
+        if any(self.studies[study].borrows for study in own):
+            used.update(filter(gives_responses, WAVES))
         limit = max(map(order.index, own.values()))
         waves = [it for it in self.waves(subject) if it in used and order.index(it) < limit]
         filters = [(PREPARE, POOLED)] if self.prepared(subject) & own.keys() else []
@@ -131,7 +139,7 @@ class Schedule:
         """What a wave needs in order to tell the languages of its traces."""
         studies = {study for study, round_ in self.rounds(subject) if round_.wave == wave}
         studies.update(self.config.studies_of(subject) if wave == RECORDED else ())
-        is_needed = any(STUDIES[study].identifies_languages for study in studies)
+        is_needed = any(self.studies[study].identifies_languages for study in studies)
         return [self.paths.glotlid] if is_needed and self.config.identifier == "glotlid" else []
 
     def shards(self, wave: str, subject: str, runner: str) -> int:

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict
 from cotfaith.config.base import explained
 from cotfaith.config.cluster import Cluster
 from cotfaith.config.datasets import DatasetSettings
-from cotfaith.config.load import load_config
+from cotfaith.config.load import frozen_plugins, load_config
 from cotfaith.config.models import ModelSettings
 from cotfaith.config.run import GLOTLID, Config
 from cotfaith.errors import UserError, refuse_newer
@@ -21,10 +21,11 @@ from cotfaith.files import write_once
 from cotfaith.generation.store import Store
 from cotfaith.hashing import digest
 from cotfaith.home import code_digest
+from cotfaith.kit.plugins import blaming_plugins
 from cotfaith.records import POOLED
-from cotfaith.runs.checking import check_rounds
+from cotfaith.runs.checking import check_studies
 from cotfaith.runs.paths import Paths
-from cotfaith.studies.registry import SETTINGS
+from cotfaith.studies.registry import BUILT_IN, settings_classes
 
 MARK = "cotfaith_snapshot"
 # Those that render a prompt, read a reply or work out a number. An upgrade counts as new code.
@@ -82,9 +83,9 @@ class Snapshot(BaseModel):
 
     @classmethod
     def take(cls, files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> "Snapshot":
-        config = load_config(files, SETTINGS, overrides)
-        with explained(", ".join(map(str, files))):
-            check_rounds(config)
+        with blaming_plugins(), explained(", ".join(map(str, files)) or "config"):
+            config = load_config(files, settings_classes, overrides)
+            check_studies(config)
         models = config.models | config.runners
         # Only a pin that was moved counts, or pinning at first use would rerun what made it.
         moved = [it for it in Store(config.store_path).hub_pins() if it.earlier]
@@ -111,11 +112,14 @@ class Snapshot(BaseModel):
         )
 
     @classmethod
-    def read(cls, path: Path) -> "Snapshot":
+    def read(cls, path: Path, runs_plugins: bool = True) -> "Snapshot":
         try:
             text = path.read_bytes()
-            refuse_newer(path, json.loads(text)[MARK], FORMAT)
-            return cls.model_validate_json(text, context=SETTINGS)
+            fields = json.loads(text)
+            refuse_newer(path, fields[MARK], FORMAT)
+            plugins = frozen_plugins(fields["config"])
+            classes = settings_classes(fields["config"]["studies"], plugins, runs_plugins)
+            return cls.model_validate_json(text, context=classes)
         except (OSError, ValueError, KeyError, TypeError) as error:
             reason = " ".join(str(error).split())
             raise UserError(
@@ -180,7 +184,8 @@ class Snapshot(BaseModel):
         datasets = {it: (self.dataset_stamp(it), plain["datasets"][it]) for it in dict(tables)}
         model = name == POOLED or (self.model_stamp(name), plain["models"][name])
         rest = plain["sampling"], plain["tasks"], plain["language_id"], self.identifier_file
-        return digest(self._common, model, studies, datasets, rest, length=16)
+        plugins = [it.text for it in config.plugins] if studies.keys() - BUILT_IN else []
+        return digest(self._common, plugins, model, studies, datasets, rest, length=16)
 
     def assistant_stamp(self, runner: str) -> str:
         sampling = self.config.runners[runner].sampling.model_dump(mode="json")

@@ -10,6 +10,7 @@ from cotfaith.config.tasks import RULE_RATERS
 from cotfaith.datasets.labels import read_labels
 from cotfaith.files import write_text
 from cotfaith.kit.disagreements import disagreements
+from cotfaith.kit.plugins import blaming_plugins
 from cotfaith.kit.quality import quality_of
 from cotfaith.record_files import read_records, read_stamp, write_records
 from cotfaith.records import Case, Response, Verdict
@@ -90,6 +91,7 @@ def _model_notes(run: Run, files: Sequence[Path]) -> list[ModelNote]:
     return notes
 
 
+@blaming_plugins()
 def statistics(run: Run) -> None:
     files = _current_files(run)
     lean = lean_responses(run)

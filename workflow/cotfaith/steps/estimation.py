@@ -9,7 +9,7 @@ from cotfaith.kit.cells import Results
 from cotfaith.kit.raters import FAILED
 from cotfaith.records import Comparison, Estimate, Response, Verdict
 from cotfaith.stats.hypotheses import holm
-from cotfaith.studies.registry import STUDIES
+from cotfaith.studies.registry import studies_in
 
 
 def _corrected(comparisons: Sequence[Comparison]) -> list[Comparison]:
@@ -30,9 +30,9 @@ def estimate_all(
 ) -> tuple[list[Estimate], list[Comparison]]:
     """Sorted by key, so that the order of a config's lines does not show in the output."""
     found: list[Estimate | Comparison] = []
-    for name, settings in config.studies.items():
+    for name, study in studies_in(config).items():
         own = [response for response in responses if name in response.studies]
-        found += STUDIES[name].estimate(Results(name, settings, config, own, verdicts))
+        found += study.estimate(Results(name, config.studies[name], config, own, verdicts))
     estimates = sorted((it for it in found if isinstance(it, Estimate)), key=lambda it: it.key)
     for key, count in Counter(estimate.key for estimate in estimates).items():
         assert count == 1, f"two estimates share {key}"

@@ -21,7 +21,6 @@ from cotfaith.runs.input_notes import noting
 from cotfaith.runs.paths import RECORDED
 from cotfaith.runs.run import Run
 from cotfaith.steps.reading import write_responses
-from cotfaith.studies.registry import STUDIES
 
 _log = logging.getLogger(__name__)
 
@@ -64,7 +63,7 @@ def items(run: Run, dataset: str) -> None:
 def _takes(run: Run, study: str, response: Response) -> bool:
     settings = run.config.studies[study]
     return (
-        response.condition in STUDIES[study].conditions(settings)
+        response.condition in run.schedule.studies[study].conditions(settings)
         and response.dataset in (settings.datasets or [response.dataset])
         and response.language in (settings.languages or [response.language])
     )

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import FrameType
 
 from cotfaith.errors import NO_ROOM, Unwritable, UserError
+from cotfaith.kit.plugins import blaming_plugins
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 
@@ -64,7 +65,8 @@ def main(snapshot: str, log: str, step: str, *arguments: str) -> int:
         run = Run(Snapshot.read(Path(snapshot)))
         if step == "model":
             _do_without_torch(run, *arguments)
-        getattr(module, step)(run, *arguments)
+        with blaming_plugins():
+            getattr(module, step)(run, *arguments)
     except UserError as error:
         _log.error("Error: %s", error)
         return 1

@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 from typing import Any
 
+from cotfaith.errors import UserError
+from cotfaith.kit.plugins import blaming_plugins
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Review
 from cotfaith.record_files import read_records, write_records
 from cotfaith.records import Case, Item, Response, Trial, Verdict
+from cotfaith.runs.own_names import check_condition
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
 
 
+@blaming_plugins()
 def plan(run: Run, rule: str, subject: str) -> None:
     config, schedule = run.config, run.schedule
     item_files = map(run.paths.items, schedule.datasets(rule, subject))
@@ -36,9 +40,13 @@ def plan(run: Run, rule: str, subject: str) -> None:
             own_items = [it for it in items if (it.dataset, it.language) in tables]
             own = [it for it in responses if study in it.studies]
             settings = config.studies[study]
-            yield from round_.plan(
-                Scope(study, settings, config, subject, count_tokens, own_items, own, verdicts)
-            )
+            scope = Scope(study, settings, config, subject, count_tokens, own_items, own, verdicts)
+            for it in round_.plan(scope):
+                if not isinstance(it, kind):
+                    raise UserError(f"studies.{study}: {rule} plans {it!r:.60}, no {kind.__name__}")
+                if isinstance(it, Trial):
+                    check_condition(it, round_, study, config)
+                yield it
 
     kind: Any = Case if isinstance(rounds[0][1], Review) else Trial
     write_records(run.paths.plan(rule, subject), kind, planned())

@@ -18,7 +18,6 @@ from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
 from cotfaith.runs.work import Work
 from cotfaith.runs.workload import Receipt
-from cotfaith.studies.registry import STUDIES
 from cotfaith.text.language_id import Glotlid, Identifier, Py3langid, count_languages
 
 
@@ -34,7 +33,7 @@ def write_responses(run: Run, wave: str, subject: str, responses: Iterable[Respo
 
     def measured() -> Iterator[Response]:
         for response in responses:
-            if any(STUDIES[study].identifies_languages for study in response.studies):
+            if any(run.schedule.studies[study].identifies_languages for study in response.studies):
                 if (counts := run.known_languages(response)) is None:
                     start = len(response.trace) - len(response.body)
                     counts = count_languages(response.trace, identifier(), start)
