@@ -84,6 +84,10 @@ class Paths:
     def log(self, *names: str) -> Path:
         return self.root / "logs" / f"{'/'.join(names)}.log"
 
+    def benchmark(self, *names: str) -> Path:
+        """The time and memory that Snakemake measured for the job of this log."""
+        return self.log(*names).with_suffix(".tsv")
+
     @property
     def slurm_logs(self) -> Path:
         """What Slurm itself says of jobs that were sent through DRMAA."""

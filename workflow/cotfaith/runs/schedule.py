@@ -96,9 +96,16 @@ class Schedule:
             for runner in self.runners(wave, subject)
         ]
 
+    @property
+    def all_rules(self) -> list[str]:
+        """The rules that plan this run's rounds."""
+        return sorted({it.rule for subject in self.subjects for _, it in self.rounds(subject)})
+
+    def rules(self, wave: str, subject: str) -> list[str]:
+        return sorted({round_.rule for _, round_ in self.rounds(subject) if round_.wave == wave})
+
     def plans(self, wave: str, subject: str) -> list[Path]:
-        rules = {round_.rule for _, round_ in self.rounds(subject) if round_.wave == wave}
-        return [self.paths.plan(rule, subject) for rule in sorted(rules)]
+        return [self.paths.plan(rule, subject) for rule in self.rules(wave, subject)]
 
     def sources(self, rule: str, subject: str) -> list[tuple[str, str]]:
         """The waves of its own studies whose outcome a rule reads, each with its subject."""
@@ -144,6 +151,10 @@ class Schedule:
 
     def shards(self, wave: str, subject: str, runner: str) -> int:
         return self.shard_counts.get(job_key(wave, subject, runner), 1)
+
+    def receipts(self, wave: str, subject: str, runner: str) -> list[Path]:
+        job = self.paths.job(wave, subject, runner)
+        return [job.receipt(shard) for shard in range(self.shards(wave, subject, runner))]
 
     def outcomes(self) -> dict[Path, tuple[str, str]]:
         """The file of responses or verdicts for each wave and subject."""

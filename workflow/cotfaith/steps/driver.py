@@ -42,7 +42,7 @@ class Driver:
 
     def plan(self, wave: str, subject: str) -> None:
         schedule = self.run.schedule
-        for rule in (plan.stem for plan in schedule.plans(wave, subject)):
+        for rule in schedule.rules(wave, subject):
             for source in schedule.sources(rule, subject):
                 self.need(self.outcome, *source)
             for dataset in schedule.datasets(rule, subject):
