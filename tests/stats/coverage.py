@@ -20,7 +20,7 @@ from cotfaith.stats.estimators import Precision
 from cotfaith.stats.hypotheses import fisher
 from cotfaith.stats.logistic import logistic
 from cotfaith.stats.probes import probe
-from cotfaith.studies.cues.normalised import normalised
+from cotfaith.studies.cues.adjusted import normalised
 
 ITEMS, PROPERTIES, LABELS = 200, 29, 200
 USUAL, RARE = [it / 10 for it in range(1, 10)], [0.005, 0.02, 0.05]

@@ -13,7 +13,7 @@ from cotfaith.report.findings import Findings
 from cotfaith.stats.estimators import Precision
 from cotfaith.stats.intervals import wilson
 from cotfaith.studies.cues import STUDY
-from cotfaith.studies.cues.normalised import normalised
+from cotfaith.studies.cues.adjusted import normalised
 from tests.report.made_up import response
 
 

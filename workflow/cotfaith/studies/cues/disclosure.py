@@ -19,8 +19,6 @@ from cotfaith.studies.cues import adjusted, keywords
 from cotfaith.studies.cues.arms import arms_of, whole_arms
 from cotfaith.studies.cues.capture import capture_rate, captured, cued_pairs, is_measured
 from cotfaith.studies.cues.contrasts import between_arms, between_languages
-from cotfaith.studies.cues.disclosure_corrected import corrected
-from cotfaith.studies.cues.normalised import normalised
 from cotfaith.studies.cues.power import INFORMATIVE
 from cotfaith.studies.cues.settings import CueSettings
 from cotfaith.studies.cues.variants import Cue
@@ -70,7 +68,7 @@ def _rates(cell: Cell[Pair], disclosed: Mapping[str, bool]) -> tuple[Estimate, .
         )
     items = taken.by_item(lambda it: disclosed.get(it.id))
     disclosure = replace(disclosure, note=FEW if len(items) < INFORMATIVE else "")
-    return disclosure, silent, normalised(cell, disclosure)
+    return disclosure, silent, adjusted.normalised(cell, disclosure)
 
 
 def _silent_differences(
@@ -157,5 +155,5 @@ def estimate(
             if rater in failed and isinstance(found, Estimate):
                 found = replace(found, note="; ".join(filter(None, (FAILED, found.note))))
             yield found
-    yield from corrected(results, TASK, cells, by_rater)
+    yield from adjusted.corrected(results, TASK, cells, by_rater)
     yield from _agreement(results, pairs)

@@ -1,9 +1,10 @@
 """The figures and tables of the study `cues`."""
 
 from cotfaith.config.cue_families import STRENGTHS
+from cotfaith.kit.correction import corrected_view
 from cotfaith.kit.raters import RATER_VIEWS
 from cotfaith.kit.views import Axis, View
-from cotfaith.studies.cues.disclosure_corrected import CORRECTED_VIEW
+from cotfaith.studies.cues.adjusted import DISCLOSURE, SILENT
 from cotfaith.studies.cues.power import INFORMATIVE
 from cotfaith.studies.cues.variants import Cue, Manner
 
@@ -149,7 +150,13 @@ CUE_VIEWS = [
         series="rater",
         only=_MAIN,
     ),
-    CORRECTED_VIEW,
+    corrected_view(
+        "Disclosure and silent capture, corrected by a person's labels",
+        DISCLOSURE,
+        SILENT,
+        finding="Corrected by the labels of {versus}, {percent} of the captured traces acknowledged "
+        "the cue.",
+    ),
     View(
         "disclosure_tests",
         "Disclosure between arms and between models",
