@@ -16,7 +16,7 @@ from types import ModuleType
 from benchmarks.figures import Bench, Figure
 from cotfaith.cluster.machine import local_gpus
 from cotfaith.errors import UserError, suggestion
-from cotfaith.runs.columns import aligned
+from cotfaith.terminal import aligned
 
 
 def benchmarks() -> dict[str, ModuleType]:

@@ -1,7 +1,8 @@
 """Plain text for the terminal. A row stays on one line, so that it can be searched."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import starmap
 
 from rich.cells import cell_len
 
@@ -25,14 +26,19 @@ def with_interval(value: float | None, low: float | None, high: float | None) ->
     return number(value) + ("" if low is None else f" [{number(low)}, {number(high)}]")
 
 
+def aligned(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> str:
+    """A table that is never cut to the terminal's width, so a path or number stays whole."""
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(index: int, cell: str) -> str:
+        room = " " * (widths[index] - cell_len(cell))
+        return room + cell if index in right else cell + room
+
+    return "\n".join("  ".join(starmap(padded, enumerate(row))).rstrip() for row in rows)
+
+
 def grid(rows: Sequence[Sequence[str]]) -> str:
-    """A column that is empty below its first row is left out."""
+    """A table of any text. A column that is empty below its first row is left out."""
     cells = [[printable(" ".join(cell.split())) for cell in row] for row in rows]
     columns = [it for it in zip(*cells, strict=True) if any(it[1:] or it)]
-    widths = [max(map(cell_len, column)) for column in columns]
-    return "\n".join(
-        "  ".join(
-            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
-        for row in zip(*columns, strict=True)
-    )
+    return aligned(list(zip(*columns, strict=True)))

@@ -15,7 +15,6 @@ from cotfaith.config.cluster import load_cluster
 from cotfaith.config.run import DEFAULT_CLUSTER
 from cotfaith.errors import UserError
 from cotfaith.kit.study import WAVES
-from cotfaith.runs.columns import aligned
 from cotfaith.runs.forecast import UNKNOWN_ITEMS, Certainty, Forecast, on_cluster
 from cotfaith.runs.placing import place_model
 from cotfaith.runs.request_limit import check_requests
@@ -23,6 +22,7 @@ from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.runs.speeds import Speed, known_speed
 from cotfaith.steps.stored import Counter
+from cotfaith.terminal import aligned
 
 _SIGNS: dict[Certainty, str] = {"guess": "~", "bound": "<=", "exact": ""}
 _HEADER = ("model", "wave", "requests", "stored", "runs on", "dtype", "shards", "GPU hours")

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from cotfaith.cluster.slurm import QueuedJob
 from cotfaith.runs.attempts import IN_WORDS, read_attempts
-from cotfaith.runs.columns import aligned
 from cotfaith.runs.controller import SILENT_SECONDS, Controller
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.runs.workload import Workload
+from cotfaith.terminal import aligned
 
 _REFUSED = re.compile(r"SLURM sbatch failed\..*?'\.$|Error submitting job .*?$", re.M | re.S)
 _MOST_SHOWN = 600
