@@ -11,8 +11,7 @@ import pytest
 
 from cotfaith import cli
 from cotfaith.errors import UserError
-from cotfaith.runs.forecast import Forecast
-from cotfaith.runs.request_limit import MOST_REQUESTS
+from cotfaith.runs.forecast import MOST_REQUESTS, Forecast
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 from tests.audit.planted_run import finish

@@ -15,9 +15,8 @@ from cotfaith.config.cluster import load_cluster
 from cotfaith.config.run import DEFAULT_CLUSTER
 from cotfaith.errors import UserError
 from cotfaith.kit.study import WAVES
-from cotfaith.runs.forecast import UNKNOWN_ITEMS, Certainty, Forecast, on_cluster
+from cotfaith.runs.forecast import UNKNOWN_ITEMS, Certainty, Forecast, check_requests, on_cluster
 from cotfaith.runs.placing import place_model
-from cotfaith.runs.request_limit import check_requests
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.runs.speeds import Speed, known_speed

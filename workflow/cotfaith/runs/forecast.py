@@ -1,5 +1,8 @@
 """The work that a config will cause, reckoned before any of it is planned or downloaded."""
 
+import math
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -29,6 +32,8 @@ from cotfaith.runs.snapshot import Snapshot
 
 # Taken for a hub data set that is not in the catalogue and has no `n`, and for a recorded file.
 UNKNOWN_ITEMS = 2000
+# A config that asks for more holds a slip.
+MOST_REQUESTS = 100_000_000
 _SHORT = Sampling(max_tokens=512)
 # Follow-ups are for the few responses that were flagged. Shards for their bound would nearly all
 # be empty, and retries still finish several times this share.
@@ -38,9 +43,25 @@ Certainty = Literal["exact", "bound", "guess"]
 
 
 @dataclass(frozen=True)
-class Demand:
+class Part:
+    """What one round asks about one data set in one language, or about no data set."""
+
+    study: str
+    subject: str
+    table: tuple[str, str] | None
+    items: int
+    samples: int
     load: Load
+
+
+@dataclass(frozen=True)
+class Demand:
+    parts: Sequence[Part]
     certainty: Certainty
+
+    @property
+    def load(self) -> Load:
+        return sum((part.load for part in self.parts), Load())
 
 
 def _load(count: int, round_: Round | Review, is_first: bool, sampling: Sampling) -> Load:
@@ -93,14 +114,14 @@ class Forecast:
 
     def _tables(
         self, wave: str, study: str, subject: str
-    ) -> list[tuple[object, int | None, Sampling]]:
+    ) -> list[tuple[tuple[str, str] | None, int | None, Sampling]]:
         config = self.run.config
         if wave == PREPARE:
             return [(table, self._items[table], _SHORT) for table in config.tables(study)]
         if subject == POOLED:
-            return [(study, 1, _SHORT)]
+            return [(None, 1, _SHORT)]
         if config.models[subject].recorded:
-            return [(study, None, Sampling())]
+            return [(None, None, Sampling())]
         return [
             (table, self._items[table], config.sampling_for(subject, table[0], study))
             for table in config.tables(study)
@@ -109,7 +130,7 @@ class Forecast:
     def demand(self, wave: str, subject: str, runner: str) -> Demand:
         """A round that several studies share counts once."""
         config, schedule = self.run.config, self.run.schedule
-        loads: dict[object, Load] = {}
+        parts: dict[object, Part] = {}
         is_exact, is_known = True, True
         for study, round_ in schedule.rounds(subject):
             judges = map(judge_runner, config.judges_of(study))
@@ -126,12 +147,14 @@ class Forecast:
                 if isinstance(round_, Round) and round_.only_if and not round_.only_if(sampling):
                     continue
                 is_known &= items is not None
-                count = (items or UNKNOWN_ITEMS) * sampling.samples * round_.most
-                key = round_.rule, table, replace(sampling, samples=1)
-                if count > loads.get(key, Load()).requests:
-                    loads[key] = _load(count, round_, is_first, sampling)
+                sizes = items or UNKNOWN_ITEMS, sampling.samples
+                count = math.prod(sizes) * round_.most
+                key = round_.rule, table or study, replace(sampling, samples=1)
+                if count > (parts[key].load.requests if key in parts else 0):
+                    load = _load(count, round_, is_first, sampling)
+                    parts[key] = Part(study, subject, table, *sizes, load)
         certainty: Certainty = "guess" if not is_known else "exact" if is_exact else "bound"
-        return Demand(sum(loads.values(), Load()), certainty)
+        return Demand(list(parts.values()), certainty)
 
     def shards(self, wave: str, subject: str, runner: str) -> int:
         cluster, placement = self.run.snapshot.cluster, self.placements.get(runner)
@@ -147,3 +170,38 @@ def on_cluster(snapshot: Snapshot, cluster: Cluster) -> tuple[Snapshot, Forecast
     forecast = Forecast(Run(snapshot.placed(cluster, {})))
     shards = {job_key(*job): forecast.shards(*job) for job in forecast.run.schedule.jobs()}
     return snapshot.placed(cluster, shards), forecast
+
+
+def _requests(parts: Sequence[Part]) -> int:
+    return sum(part.load.requests for part in parts)
+
+
+def _keys_behind_largest(parts: Sequence[Part]) -> str:
+    """Of the study and data set that cause the most requests."""
+    groups = defaultdict(list)
+    for part in parts:
+        if part.table:
+            groups[part.study, part.table[0]].append(part)
+    if not groups:
+        return "the keys under 'studies'"
+    (study, dataset), own = max(groups.items(), key=lambda it: _requests(it[1]))
+    factors = {
+        f"studies.{study}.models": len({it.subject for it in own} - {POOLED}) or 1,
+        f"datasets.{dataset}.n": own[0].items,
+        f"studies.{study}.languages": len({it.table for it in own}),
+        "sampling.samples": max(it.samples for it in own),
+    }
+    each = math.ceil(_requests(own) / math.prod(factors.values()))
+    product = " x ".join(f"{count:,} ({key})" for key, count in factors.items())
+    return f"{product} x up to {each:,} for each sample (the other keys of studies.{study})"
+
+
+def check_requests(forecast: Forecast) -> None:
+    """Where requests depend on replies, their bound counts."""
+    parts = [it for job in forecast.run.schedule.jobs() for it in forecast.demand(*job).parts]
+    if (total := _requests(parts)) > MOST_REQUESTS:
+        raise UserError(
+            f"this config could make {total:,} requests, and a run may make {MOST_REQUESTS:,}. "
+            f"The largest part is {_keys_behind_largest(parts)}. Lower one of these, or split "
+            "the run"
+        )

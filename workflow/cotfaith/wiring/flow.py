@@ -21,9 +21,8 @@ from cotfaith.files import check_writable
 from cotfaith.home import HOME, PACKAGE
 from cotfaith.runs import staleness
 from cotfaith.runs.controller import Controller
-from cotfaith.runs.forecast import Forecast, on_cluster
+from cotfaith.runs.forecast import Forecast, check_requests, on_cluster
 from cotfaith.runs.probe_files import ProbeFiles
-from cotfaith.runs.request_limit import check_requests
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import MARK, Snapshot
 from cotfaith.runs.status import what_failed
