@@ -2,7 +2,6 @@ from itertools import combinations
 
 import pytest
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
 from cotfaith.stats.hypotheses import fisher, group_permutation, holm, mcnemar, welch
 
@@ -39,9 +38,9 @@ def test_welch_equals_that_of_scipy():
     assert welch([1, 1], [1, 1]).p is None
 
 
-def test_holm_equals_that_of_statsmodels():
-    p_values = [0.04, 0.001, 0.03, 0.5, 0.011]
-    assert holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
+def test_holm_steps_down_and_keeps_the_order_given():
+    assert holm([0.04, 0.001, 0.03, 0.5, 0.011]) == pytest.approx([0.09, 0.005, 0.09, 0.5, 0.044])
+    assert holm([0.6, 0.7]) == [1, 1]
 
 
 def test_a_planted_group_is_the_most_extreme_of_all_assignments():

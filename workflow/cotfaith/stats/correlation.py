@@ -1,30 +1,25 @@
-"""Correlations, with Fisher's interval."""
+"""Correlations, with Fisher's interval. SciPy is imported late: every step imports the studies."""
 
-import math
 from collections.abc import Sequence
-from statistics import NormalDist, correlation
-
-import numpy as np
 
 from cotfaith.stats.estimators import Measured, Precision
 
 
 def pearson(xs: Sequence[float], ys: Sequence[float], precision: Precision) -> Measured:
+    from scipy.stats import pearsonr
+
     n = len(xs)
     if len(set(xs)) < 2 or len(set(ys)) < 2:
         return Measured(None, None, None, n, "")
-    r = correlation(xs, ys)
+    found = pearsonr(xs, ys)
+    r = float(found.statistic)
     if n < 4 or abs(r) > 1 - 1e-12:
         return Measured(r, None, None, n, "")
-    half = NormalDist().inv_cdf((1 + precision.level) / 2) / math.sqrt(n - 3)
-    limits = math.tanh(math.atanh(r) - half), math.tanh(math.atanh(r) + half)
-    return Measured(r, limits, None, n, "fisher-z")
-
-
-def _ranks(values: Sequence[float]) -> list[float]:
-    _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    return [float(it) for it in (sizes.cumsum() - (sizes - 1) / 2)[groups]]
+    low, high = found.confidence_interval(precision.level)
+    return Measured(r, (float(low), float(high)), None, n, "fisher-z")
 
 
 def spearman(xs: Sequence[float], ys: Sequence[float], precision: Precision) -> Measured:
-    return pearson(_ranks(xs), _ranks(ys), precision)
+    from scipy.stats import rankdata
+
+    return pearson(rankdata(xs).tolist(), rankdata(ys).tolist(), precision)

@@ -1,8 +1,9 @@
 """Two-sided tests, and the correction for making many of them.
 
-SciPy is imported where it is used: every step imports the studies, and it takes a second.
+SciPy and statsmodels are imported where they are used: every step imports the studies.
 """
 
+import gc
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -50,19 +51,17 @@ def mcnemar(only_a: int, only_b: int) -> float:
 
 def welch(a: Sequence[float], b: Sequence[float]) -> Tested:
     """The effect is the difference of the means."""
-    from scipy.stats import t
+    from scipy.stats import ttest_ind_from_stats
 
     if not a or not b:
         return Tested()
     effect = math.fsum(a) / len(a) - math.fsum(b) / len(b)
     if min(len(a), len(b)) < 2:
         return Tested(effect)
-    errors = [(float(np.var(side, ddof=1)) / len(side), len(side) - 1) for side in (a, b)]
-    variance = sum(error for error, _ in errors)
-    if variance < 1e-24:
+    sides = [(np.mean(side), np.std(side, ddof=1), len(side)) for side in (a, b)]
+    if all(spread < 1e-12 for _, spread, _ in sides):
         return Tested(effect)
-    freedom = variance**2 / sum(error**2 / degrees for error, degrees in errors)
-    return Tested(effect, float(2 * t.sf(abs(effect) / math.sqrt(variance), freedom)))
+    return Tested(effect, float(ttest_ind_from_stats(*sides[0], *sides[1], equal_var=False).pvalue))
 
 
 def group_permutation(
@@ -103,9 +102,11 @@ def group_permutation(
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's step-down adjustment, in the order given."""
-    adjusted = [1.0] * len(p_values)
-    floor = 0.0
-    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        floor = max(floor, min(1.0, (len(p_values) - rank) * p_values[index]))
-        adjusted[index] = floor
-    return adjusted
+    from statsmodels.stats.multitest import multipletests
+
+    # It collects garbage at each call, which would go through every response in memory.
+    gc.freeze()
+    try:
+        return [float(it) for it in multipletests(p_values, method="holm")[1]]
+    finally:
+        gc.unfreeze()
