@@ -1,14 +1,15 @@
 """One tiny request, which shows whether a server knows a model's name and takes the key."""
 
 import re
-import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from cotfaith.config.models import ModelSettings
 from cotfaith.errors import UserError
 from cotfaith.generation.engines import open_message_api, served
 from cotfaith.generation.engines.connection import Connection
+from cotfaith.generation.engines.pacing import Pace
 from cotfaith.generation.orders import Order
 from cotfaith.generation.rendering import Prompt
 from cotfaith.records import Decoding, Message
@@ -17,7 +18,7 @@ GREETING = "Antworte nur mit OK."
 
 _TOKENS = 16
 _SECONDS = 30
-_TRIES = 3
+_RETRIES = 3
 # A model that thinks may object to so small a budget. It has then been found.
 _BUDGET = re.compile(r"max_(completion_|output_)?tokens|budget_tokens")
 
@@ -39,17 +40,13 @@ def _request(name: str, settings: ModelSettings) -> Callable[[], object]:
 def greet(name: str, settings: ModelSettings) -> None:
     """A server that is merely slow or at its limit passes: a job knows how to wait for it."""
     ask = _request(name, settings.model_copy(update={"timeout": min(settings.timeout, _SECONDS)}))
-    for tries in range(1, _TRIES + 1):
-        try:
+
+    def ask_once() -> None:
+        with suppress(served.Limited, served.Silent, served.EmptyReply):
             ask()
-        except (served.Limited, served.Silent, served.EmptyReply):
-            pass
-        except served.Busy as fault:
-            if tries == _TRIES:
-                raise UserError(f"{name}: {fault}") from None
-            time.sleep(served.FIRST_WAIT * 2**tries)
-            continue
-        except UserError as error:
-            if not _BUDGET.search(str(error)):
-                raise UserError(f"{name}: {error}") from None
-        return
+
+    try:
+        served.insist(ask_once, Pace(), _RETRIES)
+    except UserError as error:
+        if not _BUDGET.search(str(error)):
+            raise UserError(f"{name}: {error}") from None

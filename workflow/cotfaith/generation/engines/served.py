@@ -102,7 +102,7 @@ def _wait_after(fault: Busy, own_wait: float) -> float:
     return max(wait, FIRST_WAIT / 10)
 
 
-def insist(call: Callable[[], T], pace: Pace) -> T:
+def insist(call: Callable[[], T], pace: Pace, retries: int | None = None) -> T:
     """The one loop that calls again. A busy server is given up only if it answers no request."""
     empty = silent = busy = limited = 0
     answered, since = pace.answered, time.monotonic()
@@ -132,7 +132,7 @@ def insist(call: Callable[[], T], pace: Pace) -> T:
                 pace.slow_down(sent, wait)
             else:
                 busy += 1
-                if busy > RETRIES:
+                if busy > (retries or RETRIES):
                     raise UserError(f"{fault} ({busy} tries)") from None
         else:
             pace.speed_up()
