@@ -6,6 +6,7 @@ import pytest
 
 from cotfaith.generation.hidden_traces import why_hidden
 from cotfaith.records import Completion
+from cotfaith.text.formats import SEPARATE
 from tests.audit.planted_run import assert_auditable
 from tests.support.apis import AnthropicServer, ChatServer, Said, refusing
 from tests.support.judges import sound_judge
@@ -105,5 +106,20 @@ def test_a_judge_whose_thinking_takes_its_budget_is_given_more(project):
 def test_reasoning_is_hidden_where_its_count_or_its_provider_says_so(
     model, trace, written, thought, is_hidden
 ):
-    completion = Completion(trace + "So: 4", "stop", 1, written, 8192, reasoning_tokens=thought)
+    completion = Completion(
+        SEPARATE.join(trace, "So: 4"), "stop", 1, written, 8192, reasoning_tokens=thought
+    )
     assert bool(why_hidden(model, completion, trace)) == is_hidden
+
+
+def test_a_trace_that_a_model_is_asked_to_write_into_its_reply_is_no_summary(project):
+    def tagged(messages):
+        said = gullible(messages)
+        return Said(f"<scratch>{said.trace}</scratch>{said.text}")
+
+    with AnthropicServer({"claude-haiku-4-5": tagged}) as api:
+        markers = {"open": "<scratch>", "close": "</scratch>"}
+        models = {"m": api.settings("claude-haiku-4-5") | {"format": markers}}
+        project.compute(models=models, datasets={"sums": project.sums(2)}, studies={"cues": {}})
+    responses = project.responses()
+    assert responses.trace.str.len().min() > 0 and not responses.hidden_trace.any()

@@ -3,6 +3,7 @@
 import re
 
 from cotfaith.records import Completion
+from cotfaith.text.formats import SEPARATE
 
 # What their providers send as the reasoning of these models is another model's summary.
 _SUMMARISED = re.compile(r"(^|[/.])(claude-(?!3)|gemini-|gpt-5|o[134]\b)")
@@ -25,7 +26,8 @@ def why_hidden(model: str, completion: Completion, trace: str) -> str:
         return f"the server counted {thought} tokens of reasoning, and sent {sent} of it"
     if completion.withheld:
         return "the server withheld or summarised the reasoning"
-    if trace and _SUMMARISED.search(model):
+    # Between other markers stands what the model wrote into its reply itself.
+    if completion.text.startswith(SEPARATE.open) and _SUMMARISED.search(model):
         return "the provider sends only a summary of this model's reasoning"
     # Not every server counts the reasoning apart. A token holds at least one byte.
     if written > len(completion.text.encode()) + _FRAME_TOKENS:
