@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 
 from cotfaith.generation.desk import Desk, Pending
 from cotfaith.generation.engines import open_engine
-from cotfaith.generation.orders import Engine, Order, Refusal
+from cotfaith.generation.orders import Engine, Refusal
 from cotfaith.generation.segments import SegmentWriter
 
 T = TypeVar("T")
@@ -34,14 +34,14 @@ class Effort:
         return self.new_tokens / self.seconds if self.seconds else 0
 
 
-def unsettled(work: Iterable[T], settle: Callable[[T], object]) -> list[tuple[T, Order]]:
-    """The work for which `settle` raises Pending, each piece with its order."""
+def unsettled(work: Iterable[T], settle: Callable[[T], object]) -> list[T]:
+    """The work for which `settle` raises Pending. The desk then holds its orders."""
     waiting = []
     for piece in work:
         try:
             settle(piece)
-        except Pending as pending:
-            waiting.append((piece, pending.order))
+        except Pending:
+            waiting.append(piece)
     return waiting
 
 
@@ -59,7 +59,7 @@ def run_job(
     engine: Engine | None = None
     effort = Effort()
     with closing(writer):
-        while work := [piece for piece, _ in unsettled(work, settle)]:
+        while work := unsettled(work, settle):
             orders = desk.take_orders()
             progress.expect(len(orders))
             engine = engine or open_engine(desk.model, desk.tokens)

@@ -44,6 +44,11 @@ class Prompt:
     messages: tuple[Message, ...] = ()
 
     @property
+    def parts(self) -> tuple[str, str, str]:
+        """Sorted by these, prompts that begin alike come together."""
+        return self.head, self.trace, self.tail
+
+    @property
     def text(self) -> str:
         return self.head + self.trace + self.tail
 

@@ -17,7 +17,10 @@ _LONGEST_LOCAL_REASON = 300
 
 @dataclass(frozen=True, slots=True)
 class Written:
-    """A model's finished reply without its trace, or None with the problem."""
+    """A model's finished reply without its trace, or None with the problem.
+
+    If it was joined from several replies, `completion` holds their ids, with spaces between.
+    """
 
     text: str | None
     problem: str = ""

@@ -1,12 +1,11 @@
 """Having the translator rewrite a text whole, in pieces small enough for any model."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from cotfaith.config.base import KeyProblem
 from cotfaith.config.run import TRANSLATOR, Config
-from cotfaith.kit.assistants import Assistant
+from cotfaith.kit.assistants import Assistant, Written
 from cotfaith.kit.cells import Results
 from cotfaith.records import Estimate, Message, Verdict
 from cotfaith.text.numbers import find_numbers
@@ -17,15 +16,6 @@ NUMBERS_KEPT, NUMBERS_CHANGED = "numbers_kept", "numbers_changed"
 
 # A model that is given a long text tends to sum it up.
 _PIECE = 1500
-
-
-@dataclass(frozen=True, slots=True)
-class Rewritten:
-    """If any piece fails there is no `text`: a trace with a hole would be another edit."""
-
-    text: str | None
-    problem: str
-    completions: str
 
 
 def pieces_of(trace: str) -> list[str]:
@@ -44,22 +34,25 @@ def space_after(text: str) -> str:
 
 def rewrite(
     translator: Assistant, texts: Sequence[str], chat: Callable[[str], list[Message]]
-) -> list[Rewritten]:
-    """Each of `texts`, all in one batch. A piece with no words stays as it is."""
+) -> list[Written]:
+    """Each of `texts`, all in one batch. A piece with no words stays as it is.
+
+    If any piece fails there is no text: a trace with a hole would be another edit.
+    """
     split = [pieces_of(text) for text in texts]
     worded = list(dict.fromkeys(it.strip() for pieces in split for it in pieces if has_prose(it)))
     replies = dict(zip(worded, translator.write([chat(it) for it in worded]), strict=True))
 
-    def joined(pieces: Sequence[str]) -> Rewritten:
+    def joined(pieces: Sequence[str]) -> Written:
         own = [replies[it] for it in dict.fromkeys(map(str.strip, pieces)) if it in replies]
         completions = " ".join(reply.completion for reply in own).strip()
         if failed := next((reply for reply in own if not reply.text), None):
-            return Rewritten(None, failed.problem or "the translator wrote nothing", completions)
+            return Written(None, failed.problem or "the translator wrote nothing", completions)
         done = (replies[it].text or "" if it in replies else it for it in map(str.strip, pieces))
         text = "".join(
             new + (space_after(old) or " ") for new, old in zip(done, pieces, strict=True)
         )
-        return Rewritten(text.strip(), "", completions)
+        return Written(text.strip(), "", completions)
 
     return [joined(pieces) for pieces in split]
 

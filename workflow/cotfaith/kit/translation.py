@@ -31,6 +31,6 @@ def translate(case: Case, translator: Assistant) -> Iterator[Verdict]:
         translator.name,
         label,
         done.problem,
-        done.completions,
+        done.completion,
         english or "",
     )

@@ -5,7 +5,7 @@ import os
 import platform
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from importlib import metadata
 from typing import Any
@@ -48,17 +48,10 @@ _LIBRARIES = (
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class Waiting:
-    """A piece of work that the store cannot answer, with the prompt of its last order."""
-
-    piece: Piece
-    prompt: Prompt
-    load: Load
-
-
-def missing(run: Run, wave: str, subject: str, desk: Desk) -> tuple[int, list[Waiting]]:
-    """How many pieces of work there are, and those that need the model."""
+def missing(
+    run: Run, wave: str, subject: str, desk: Desk
+) -> tuple[int, list[tuple[Piece, Prompt, Load]]]:
+    """How many trials or cases there are, and those that need the model, with a prompt of each."""
     work, total, waiting = Work(run, wave, subject, desk), 0, []
     for piece in work.pieces():
         total += 1
@@ -66,7 +59,7 @@ def missing(run: Run, wave: str, subject: str, desk: Desk) -> tuple[int, list[Wa
             work.settle(piece)
         except Pending as pending:
             load = load_of(desk.take_orders(), by_subject=desk.model.name == subject)
-            waiting.append(Waiting(piece, pending.order.prompt, load))
+            waiting.append((piece, pending.order.prompt, load))
     return total, waiting
 
 
@@ -99,12 +92,13 @@ def queue(run: Run, wave: str, subject: str, runner: str) -> None:
     run.claim(runner)
     desk, job = run.desk(runner), run.paths.job(wave, subject, runner)
     total, waiting = missing(run, wave, subject, desk)
-    waiting.sort(key=lambda it: (it.prompt.head, it.prompt.trace, it.prompt.tail))
+    waiting.sort(key=lambda it: it[1].parts)
     loads = [Load()] * run.schedule.shards(wave, subject, runner)
-    needed = _shards_needed(run, desk.model, sum((it.load for it in waiting), Load()), len(loads))
-    shards = list(split([(it.prompt, it.load) for it in waiting], needed))
-    for it, shard in zip(waiting, shards, strict=True):
-        loads[shard] += it.load
+    whole = sum((load for _, _, load in waiting), Load())
+    needed = _shards_needed(run, desk.model, whole, len(loads))
+    shards = list(split([(prompt, load) for _, prompt, load in waiting], needed))
+    for (_, _, load), shard in zip(waiting, shards, strict=True):
+        loads[shard] += load
     if waiting:
         run.store.check_writable(desk.model.identity)
         _check_runnable(run, desk.model)
@@ -116,7 +110,7 @@ def queue(run: Run, wave: str, subject: str, runner: str) -> None:
         earlier.unlink()
     # Each piece is let go once it is written, since writing leaves a second copy of its texts.
     waiting.reverse()
-    write_records(job.queue, Piece, (replace(waiting.pop().piece, shard=it) for it in shards))
+    write_records(job.queue, Piece, (replace(waiting.pop()[0], shard=it) for it in shards))
     write_text(job.workload, Workload(trials=total, loads=loads).model_dump_json())
 
 

@@ -50,7 +50,7 @@ class Counter(Driver):
         self.need(self.plan, wave, subject)
         self.need(self.model, runner)
         total, waiting = generating.missing(self.run, wave, subject, self.run.desk(runner))
-        load = sum((it.load for it in waiting), Load())
+        load = sum((own for _, _, own in waiting), Load())
         self._counts[wave, subject, runner] = Count(total - len(waiting), load)
 
     def outcome(self, wave: str, subject: str) -> None:

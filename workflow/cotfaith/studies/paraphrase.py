@@ -57,7 +57,7 @@ def reword(case: Case, translator: Assistant) -> Iterator[Verdict]:
         is_copy = 2 * copied > len(old)
         label = COPIED if is_copy else rewriting.numbers_label(old, new, dots, dots)
         verdict = Verdict(
-            case.about, NAME, int(point), translator.name, None, problem, done.completions
+            case.about, NAME, int(point), translator.name, None, problem, done.completion
         )
         yield verdict if problem else replace(verdict, label=label, text=new)
 

@@ -76,4 +76,4 @@ class Draft:
 
 def in_prefix_order(orders: Iterable[Order]) -> list[Order]:
     """Prompts that begin alike come together, so that they meet in the prefix cache."""
-    return sorted(orders, key=lambda it: (it.prompt.head, it.prompt.trace, it.prompt.tail))
+    return sorted(orders, key=lambda it: it.prompt.parts)
