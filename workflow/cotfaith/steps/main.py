@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from types import FrameType
 
+from cotfaith.config.base import of_a_file
 from cotfaith.errors import NO_ROOM, Unwritable, UserError
 from cotfaith.kit.plugins import blaming_plugins
 from cotfaith.runs.run import Run
@@ -81,6 +82,9 @@ def main(snapshot: str, log: str, step: str, *arguments: str) -> int:
         else:
             with suppress(OSError):
                 traceback.print_exc()
-            _log.error("Error: %s: %s (see %s)", type(error).__name__, error, log)
+            what = f"{type(error).__name__}: {error}"
+            if isinstance(error, OSError) and error.filename:
+                what = of_a_file(error)
+            _log.error("Error: %s (see %s)", what, log)
         return 1
     return 0
