@@ -4,8 +4,6 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import starmap
 
-from rich.cells import cell_len
-
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -28,6 +26,8 @@ def with_interval(value: float | None, low: float | None, high: float | None) ->
 
 def aligned(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> str:
     """A table that is never cut to the terminal's width, so a path or number stays whole."""
+    from rich.cells import cell_len  # the environments of the steps do not list it
+
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 
     def padded(index: int, cell: str) -> str:
