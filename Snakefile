@@ -1,12 +1,13 @@
 from snakemake.utils import min_version
 
 from cotfaith.config.base import NAME_PATTERN
-from cotfaith.wiring.flow import Flow
 from cotfaith.kit.study import WAVES
+from cotfaith.wiring.flow import Flow
 
 min_version("9.27")
 
 # There is no `configfile:` line, since Snakemake would merge the quick start into a user's config.
+# Nor is there an `onstart:`, which a module cannot have. Flow adds cotfaith/wiring/hooks.py instead.
 flow = Flow(workflow, config)
 paths = flow.paths
 
@@ -19,32 +20,14 @@ wildcard_constraints:
 
 
 rule all:
-    default_target: True
     input:
-        flow.targets(),
+        flow.targets,
 
 
 include: "rules/inputs.smk"
 include: "rules/traces.smk"
 include: "rules/edits.smk"
-include: "rules/judging.smk"
-include: "rules/rationalization.smk"
-include: "rules/probing.smk"
-include: "rules/proofs.smk"
+include: "rules/rounds.smk"
 include: "rules/generation.smk"
+include: "rules/probing.smk"
 include: "rules/analysis.smk"
-
-
-flow.keep_light_rules_local()
-
-
-onstart:
-    flow.on_start(log)
-
-
-onsuccess:
-    flow.on_success()
-
-
-onerror:
-    flow.on_error()

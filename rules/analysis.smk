@@ -1,6 +1,7 @@
 rule responses:
+    """Gather the responses and verdicts of all waves, with people's labels."""
     input:
-        list(flow.schedule.outcomes()),
+        outcomes=list(flow.schedule.outcomes()),
     output:
         responses=directory(paths.responses),
         verdicts=directory(paths.verdicts),
@@ -18,9 +19,12 @@ rule responses:
 
 
 rule statistics:
+    """Work out every estimate with its interval, and the hypothesis tests."""
     input:
-        rules.responses.output,
-        flow.probing.fits(),
+        responses=rules.responses.output.responses,
+        verdicts=rules.responses.output.verdicts,
+        gathered=rules.responses.output.gathered,
+        probes=flow.probing.fits(),
     output:
         estimates=report(paths.estimates, category="Numbers"),
         tests=report(paths.tests, category="Numbers"),
@@ -38,8 +42,11 @@ rule statistics:
 
 
 rule report:
+    """Write the page, the figures and tables, and the manifest of what produced them."""
     input:
-        rules.statistics.output,
+        estimates=rules.statistics.output.estimates,
+        tests=rules.statistics.output.tests,
+        findings=rules.statistics.output.findings,
     output:
         page=report(paths.report, category="Findings"),
         figures=report(directory(paths.figures), patterns=["{name}.png"], category="Figures"),

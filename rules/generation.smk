@@ -3,6 +3,7 @@ for wave in WAVES:
     job = paths.job(wave, "{subject}", "{runner}")
 
     rule:
+        """List the wave's planned requests that the store cannot answer."""
         name:
             f"queue_{wave}"
         input:
@@ -25,6 +26,7 @@ for wave in WAVES:
             "{params.step} {log:q} queue {params.wave} {wildcards.subject} {wildcards.runner}"
 
     rule:
+        """Load the model once, and generate a shard of the queue into the store."""
         name:
             f"generate_{wave}"
         input:
@@ -34,15 +36,17 @@ for wave in WAVES:
             receipt=job.receipt("{shard}"),
         log:
             paths.log(f"generate_{wave}", "{subject}", "{runner}", "{shard}"),
+        benchmark:
+            paths.benchmark(f"generate_{wave}", "{subject}", "{runner}", "{shard}")
         wildcard_constraints:
-            runner=flow.requests.runners(by_api=False),
+            runner=flow.jobs.runners(by_api=False),
         conda:
-            flow.requests.environment
-        threads: flow.requests.threads(wave)
+            flow.jobs.environment
+        threads: flow.jobs.threads(wave)
         resources:
-            **flow.requests.resources(wave),
+            **flow.jobs.resources(wave),
         params:
-            setup=flow.requests.setup(wave),
+            setup=flow.jobs.setup(wave),
             step=flow.step,
             wave=wave,
         shell:
@@ -50,6 +54,7 @@ for wave in WAVES:
             "{wildcards.subject} {wildcards.runner} {wildcards.shard} {resources.attempt}"
 
     rule:
+        """Ask a served model from the controller, since compute nodes have no internet."""
         name:
             f"generate_{wave}_by_api"
         input:
@@ -59,8 +64,10 @@ for wave in WAVES:
             receipt=job.receipt("{shard}"),
         log:
             paths.log(f"generate_{wave}", "{subject}", "{runner}", "{shard}"),
+        benchmark:
+            paths.benchmark(f"generate_{wave}", "{subject}", "{runner}", "{shard}")
         wildcard_constraints:
-            runner=flow.requests.runners(by_api=True),
+            runner=flow.jobs.runners(by_api=True),
         localrule: True
         conda:
             "../envs/analysis.yaml"
@@ -72,6 +79,7 @@ for wave in WAVES:
             "{wildcards.subject} {wildcards.runner} {wildcards.shard}"
 
     rule:
+        """Read the wave's completions as responses or verdicts."""
         name:
             f"read_{wave}"
         input:

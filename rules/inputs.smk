@@ -1,4 +1,5 @@
 rule items:
+    """Read a data set's questions and gold answers, in each language that a study uses."""
     input:
         flow.dataset_files,
     output:
@@ -18,6 +19,7 @@ rule items:
 
 
 rule model:
+    """Pin a model's version, and fetch its tokenizer and chat template."""
     output:
         model=paths.model("{runner}"),
         tokenizer=paths.tokenizer("{runner}"),
@@ -29,12 +31,13 @@ rule model:
     params:
         step=flow.step,
         stamp=lambda wildcards: flow.snapshot.model_stamp(wildcards.runner),
-        hardware=flow.requests.hardware,
+        hardware=flow.jobs.hardware,
     shell:
         "{params.step} {log:q} model {wildcards.runner}"
 
 
 rule glotlid:
+    """Fetch the model that tells the language of a sentence."""
     output:
         identifier=paths.glotlid,
     log:
@@ -50,6 +53,7 @@ rule glotlid:
 
 
 rule recorded:
+    """Read responses that were generated elsewhere."""
     input:
         identifier=flow.identifier("recorded"),
     output:

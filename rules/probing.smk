@@ -3,6 +3,7 @@ activations = paths.job("activations", "{subject}", "{runner}")
 
 
 rule queue_activations:
+    """List the prompts whose activations are still to be taken."""
     input:
         plan=probing.plan("{subject}"),
         model=paths.model("{runner}"),
@@ -22,6 +23,7 @@ rule queue_activations:
 
 
 rule generate_activations:
+    """Load the model and take its activations on those prompts."""
     input:
         queue=activations.queue,
         workload=activations.workload,
@@ -29,13 +31,15 @@ rule generate_activations:
         receipt=activations.receipt("{shard}"),
     log:
         paths.log("generate_activations", "{subject}", "{runner}", "{shard}"),
+    benchmark:
+        paths.benchmark("generate_activations", "{subject}", "{runner}", "{shard}")
     conda:
         "../envs/generation.yaml"
-    threads: flow.requests.threads("activations")
+    threads: flow.jobs.threads("activations")
     resources:
-        **flow.requests.resources("activations"),
+        **flow.jobs.resources("activations"),
     params:
-        setup=flow.requests.setup("activations"),
+        setup=flow.jobs.setup("activations"),
         step=flow.step,
     shell:
         "{params.setup}{params.step} {log:q} take_activations "
@@ -43,6 +47,7 @@ rule generate_activations:
 
 
 rule fit_probes:
+    """Fit probes that predict the model's answers from its activations."""
     input:
         receipt=probing.job("{subject}").receipt(0),
         answers=probing.answers("{subject}"),

@@ -22,7 +22,7 @@ from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.runs.workload import Workload
 from cotfaith.steps import generating, importing, inputs, planning
-from cotfaith.wiring.resources import Requests, setup_script
+from cotfaith.wiring.resources import JobResources, setup_script
 from cotfaith.wiring.retrying import why_hopeless
 from tests.cluster.clusters import cluster
 
@@ -216,8 +216,8 @@ def test_on_one_machine_a_job_takes_the_share_of_the_cores_that_it_takes_of_the_
     queued, engine, four_gpus
 ):
     def threads(**settings):
-        requests = Requests(queued(None, **settings), None, cores=16)
-        return requests.threads("traces")(SimpleNamespace(subject="m", runner="m", shard="0"), 1)
+        jobs = JobResources(queued(None, **settings), None, cores=16)
+        return jobs.threads("traces")(SimpleNamespace(subject="m", runner="m", shard="0"), 1)
 
     assert [threads(), threads(gpus=2), threads(gpus=0)] == [4, 8, 16]
     generating.generate(queued(None, gpus=2), *JOB, "0")

@@ -15,6 +15,8 @@ from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.steps.main import _MODULES
 
+_ONE_BY_ONE = ("--cores", "1", "--scheduler", "greedy")
+
 
 class Inline:
     """`steps` lists those that the last run started. A step for which `breaks` holds fails.
@@ -39,6 +41,8 @@ class Inline:
         return 0
 
     def _popen(self, command, **options):
+        if " -P " not in command:  # a rule of a workflow that has ours as a module
+            return subprocess.Popen(["bash", "-c", command])
         words = shlex.split(command[command.rindex(" -P ") :])
         return subprocess.Popen(["false" if self._call(words) else "true"])
 
@@ -56,24 +60,31 @@ class Inline:
         shell = SimpleNamespace(**vars(subprocess) | {"Popen": self._popen})
         return [
             patch.object(importlib.import_module("snakemake.shell"), "sp", shell),
-            patch("cotfaith.wiring.flow.subprocess", SimpleNamespace(run=self._salvage)),
+            patch("cotfaith.wiring.hooks.subprocess", SimpleNamespace(run=self._salvage)),
             patch("cotfaith.steps.analysis.report", self._report),
         ]
 
     def run(self, *options, fails=False, **changes):
         """Like `Project.run`, to the estimates. With `fails=None` either outcome will do."""
+        self.project.config.update(changes)
+        arguments = self.project.command(*_ONE_BY_ONE)[3:]
+        return self._main([*arguments, "--until", "statistics", *options], fails)
+
+    def run_host(self, *options, fails=False):
+        """Run the Snakefile in the project's folder."""
+        return self._main([*options, *_ONE_BY_ONE], fails)
+
+    def _main(self, arguments, fails):
         from snakemake.cli import main
 
-        self.project.config.update(changes)
         self.steps, printed = [], io.StringIO()
-        arguments = self.project.command("--cores", "1", "--scheduler", "greedy")[3:]
         with ExitStack() as stack:
             stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
             streams = redirect_stdout(printed), redirect_stderr(printed)
             for context in (chdir(self.project.folder), *streams, *self._patches()):
                 stack.enter_context(context)
             try:
-                main([*map(str, arguments), "--until", "statistics", *options])
+                main([*map(str, arguments)])
             except SystemExit as stop:
                 self.failed = bool(stop.code)
         assert fails in (None, self.failed), printed.getvalue()[-6000:]

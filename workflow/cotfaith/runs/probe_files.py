@@ -75,5 +75,4 @@ class ProbeFiles:
         memory = int(1024 * min(_FIT_MEMORY_GB, cpu.host_memory_gb or _FIT_MEMORY_GB))
         given = Allocation(cluster, cpu, 0, self.fit_cores, memory, min(_FIT_MINUTES, cpu.minutes))
         named = {name: it for name, it in given.slurm_resources().items() if it is not None}
-        # A rule without the resource `attempt` is kept on the controller.
-        return named | {"attempt": 1, "drmaa": given.drmaa_specification(self.run.paths.slurm_logs)}
+        return named | {"drmaa": given.drmaa_specification(self.run.paths.slurm_logs)}

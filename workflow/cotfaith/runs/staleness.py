@@ -9,7 +9,6 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel, Field
 
@@ -44,6 +43,11 @@ def _file(run: Run) -> Path:
 def _token_file(run: Run) -> Path:
     """Among Snakemake's records, so that it is lost with them."""
     return Path(".snakemake", "metadata", f"cotfaith.{run.config.name}")
+
+
+def _step_folders(run: Run) -> list[Path]:
+    names = ("items", "filters", "models", "plans", "outcomes", "probes", *WAVES)
+    return [*(run.paths.work / name for name in names), run.paths.findings]
 
 
 def _pins(run: Run) -> dict[str, str]:
@@ -98,9 +102,9 @@ def _damaged(run: Run, last: Footing) -> Iterator[str]:
 def doubt(run: Run) -> str:
     """Why every step has to run again, or nothing."""
     last, token = _last(run), _token_file(run)
-    if last is None:
+    if last is None and not any(it.exists() for it in _step_folders(run)):
         return ""
-    if not token.is_file() or token.read_text() != last.token:
+    if last is None or not token.is_file() or token.read_text() != last.token:
         return f"this folder's .snakemake has no record of how {run.paths.root} was made"
     if last.store != run.config.store:
         return ""  # every stamp has changed with it
@@ -114,6 +118,16 @@ def doubt(run: Run) -> str:
         if any(rival_dtype(run, model) for model in _models(run)):
             return "another run has since pinned a model's dtype"
     return ""
+
+
+def lost_marks(run: Run) -> list[Path]:
+    """Of the two files that mark results as whole and current, those that a result stands without.
+
+    A failure removes them, as does `forget_steps`. Snakemake, asked for the result alone, would
+    not miss them.
+    """
+    marks = {run.paths.responses: run.paths.gathered, run.paths.estimates: run.paths.findings}
+    return [mark for result, mark in marks.items() if result.exists() and not mark.exists()]
 
 
 def check_store_is_there(run: Run) -> None:
@@ -132,34 +146,9 @@ def forget_steps(run: Run) -> None:
     The results stay until they are replaced, as do the notes of which completions were used.
     """
     paths = run.paths
-    names = ("items", "filters", "models", "plans", "outcomes", "probes", *WAVES)
-    for folder in (*(paths.work / name for name in names), paths.findings):
+    for folder in _step_folders(run):
         shutil.rmtree(folder, ignore_errors=True)
     # The activations beside these took a GPU, and are named by their content.
     receipts = paths.work.glob(f"{ACTIVATIONS}/*/*/*.json")
     for file in (paths.glotlid, paths.gathered, *receipts):
         file.unlink(missing_ok=True)
-
-
-def heed_stamps(workflow: Any, run_all: bool) -> None:
-    """Overrule those of Snakemake's DAG settings that would keep a stale file.
-
-    Many users' profiles say `rerun-triggers: mtime`. And a remade input with an unchanged checksum
-    counts as old, though a receipt or a queue can stay the same when the store's answer does not.
-    A job that was killed is run again unasked, since what it generated is in the store.
-    """
-    from snakemake.settings.enums import RerunTrigger
-
-    needed = {RerunTrigger.MTIME, RerunTrigger.PARAMS, RerunTrigger.INPUT}
-    execute = workflow.execute
-
-    # The workflow is given these settings only after the Snakefile has been read.
-    def execute_strictly(*arguments: Any, **options: Any) -> Any:
-        settings = workflow.dag_settings
-        settings.rerun_triggers = frozenset({*settings.rerun_triggers, *needed})
-        settings.max_checksum_file_size = 0
-        settings.forceall |= run_all
-        settings.force_incomplete = True
-        return execute(*arguments, **options)
-
-    workflow.execute = execute_strictly

@@ -5,13 +5,24 @@ from pathlib import Path
 
 from cotfaith.config.models import ModelSettings
 from cotfaith.datasets.labels import labelled_rows
-from cotfaith.errors import UserError, some
+from cotfaith.errors import Unwritable, UserError, some
+from cotfaith.files import check_writable
 from cotfaith.generation.checkpoints import locate
 from cotfaith.generation.engines import NEEDS, not_installed
 from cotfaith.generation.engines.served import api_key
 from cotfaith.runs.controller import Controller
 from cotfaith.runs.hardware import check_kind_of_gpu
 from cotfaith.runs.run import Run
+
+_LOCK_BYTES = 1 << 18
+
+
+def check_room() -> None:
+    """On a full disk Snakemake would fail to write its lock, and show a traceback."""
+    try:
+        check_writable(Path(".snakemake"), _LOCK_BYTES)
+    except Unwritable as error:
+        raise Unwritable(Path.cwd(), error) from None
 
 
 def _check_access(run: Run, name: str, settings: ModelSettings) -> None:

@@ -26,7 +26,7 @@ _NOT_YET = (FileNotFoundError, IndexError, ValueError, UserError)
 
 
 @dataclass(frozen=True)
-class Requests:
+class JobResources:
     """`forecast` is there only in a controller that submits to a cluster."""
 
     run: Run

@@ -1,13 +1,12 @@
 """Which failed jobs are worth submitting again. Each try costs a wait in the queue."""
 
 import sys
-from pathlib import Path
-from typing import Any
 
 from cotfaith.runs.attempts import attempts_before, log_tail
 from cotfaith.runs.controller import Controller
 from cotfaith.runs.placing import allocation_for
 from cotfaith.runs.run import Run
+from cotfaith.wiring.internals import FailedJob, Snakemake
 from cotfaith.wiring.resources import SETUP_FAILED
 
 
@@ -33,32 +32,24 @@ def why_hopeless(run: Run, job: tuple[str, str, str], shard: int, number: int) -
     return "it has failed twice in the same way" if last.cause == "error" and is_repeated else ""
 
 
-def _of_snakemake_job(run: Run, job: Any) -> str:
+def _why_not_again(run: Run, job: FailedJob) -> str:
     """In another workflow, our rules' names have a prefix, and other rules are not ours."""
-    logs = [Path(it) for it in job.log if Path(it).is_relative_to(run.paths.root)]
-    if job.is_group() or job.is_local or not logs:
+    logs = [it for it in job.logs if it.is_relative_to(run.paths.root)]
+    if not logs:
         return ""
-    if shard := job.wildcards_dict.get("shard"):
-        wave = job.rule.name.rpartition("generate_")[2]
-        place = wave, job.wildcards.subject, job.wildcards.runner
+    if shard := job.wildcards.get("shard"):
+        wave = job.rule.rpartition("generate_")[2]
+        place = wave, job.wildcards["subject"], job.wildcards["runner"]
         return why_hopeless(run, place, int(shard), job.attempt)
     # A fit of probes follows from its files, and a retry asks for nothing more.
     error = log_tail(logs[0]).partition("Error: ")[2]
     return "it has failed by itself" if error and not error.startswith("stopped") else ""
 
 
-def retry_only_with_hope(scheduler: Any, run: Run) -> None:
-    """Snakemake has no setting for this. It reads a rule's retries as it handles a job's error."""
-    handle = scheduler._handle_error
+def retry_only_with_hope(snakemake: Snakemake, run: Run) -> None:
+    def is_hopeless(job: FailedJob) -> bool:
+        if reason := _why_not_again(run, job):
+            print(f"Job {job.id} is not submitted again: {reason}.", file=sys.stderr)
+        return bool(reason)
 
-    def handle_error(job: Any, *arguments: Any, **options: Any) -> None:
-        if not (reason := _of_snakemake_job(run, job)):
-            return handle(job, *arguments, **options)
-        print(f"Job {job.jobid} is not submitted again: {reason}.", file=sys.stderr)
-        retries, job.rule.restart_times = job.rule.restart_times, 0
-        try:
-            return handle(job, *arguments, **options)
-        finally:
-            job.rule.restart_times = retries
-
-    scheduler._handle_error = handle_error
+    snakemake.give_up_when(is_hopeless)

@@ -1,0 +1,107 @@
+"""What the controller does before a run's first job and after its last."""
+
+import subprocess
+import sys
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from cotfaith.cluster.slurm import has_accounting
+from cotfaith.errors import Unwritable, UserError
+from cotfaith.runs import staleness
+from cotfaith.runs.controller import Controller
+from cotfaith.runs.run import Run
+from cotfaith.runs.status import what_failed
+from cotfaith.wiring.freezing import ON_CLUSTER
+from cotfaith.wiring.greeting import greet_servers
+from cotfaith.wiring.internals import Snakemake
+from cotfaith.wiring.preflight import preflight
+from cotfaith.wiring.retrying import retry_only_with_hope
+
+
+class Hooks:
+    """`files` are the outputs of the run's stages. If none of them is due, the hooks do nothing.
+
+    `launcher` are the arguments with which Python starts a step.
+    """
+
+    def __init__(
+        self, snakemake: Snakemake, run: Run, files: Collection[Path], launcher: Sequence[str]
+    ) -> None:
+        self._snakemake, self._run, self._files, self._launcher = snakemake, run, files, launcher
+        self._doubt = staleness.doubt(run)
+        self._due: set[Path] = set()
+        self._controller: Controller | None = None
+
+    def install(self) -> None:
+        self._snakemake.heed_stamps()
+        self._snakemake.remake(self._files if self._doubt else staleness.lost_marks(self._run))
+        self._snakemake.listen(self._run.config.name, self)
+
+    def _still_to_make(self) -> set[Path]:
+        return self._snakemake.files_to_make().intersection(self._files)
+
+    def _check_executor(self) -> None:
+        """A run that loads no model submits nothing, and so suits any executor of a host's."""
+        run = self._run
+        if run.schedule.jobs() and self._snakemake.submits != bool(run.snapshot.cluster):
+            raise UserError(
+                "the executor and the profile do not agree on whether jobs are submitted. Use "
+                "--profile slurm or --profile drmaa with no --executor. A profile of your own "
+                f"needs the line `set-resource-scopes: {{{ON_CLUSTER}: global}}`"
+            )
+
+    def on_start(self, log: str) -> None:
+        snakemake, run, schedule = self._snakemake, self._run, self._run.schedule
+        self._due = self._still_to_make()
+        if not self._due:
+            return
+        if not snakemake.only_touches:
+            self._check_executor()
+        staleness.check_store_is_there(run)
+        preflight(run, snakemake.in_conda)
+        if not snakemake.only_touches:
+            jobs = [it for it in schedule.jobs() if self._due.intersection(schedule.receipts(*it))]
+            greet_servers(run, jobs)
+            if self._doubt:
+                print(f"Every step runs again from the store: {self._doubt}.", file=sys.stderr)
+                staleness.forget_steps(run)
+        self._begin(log)
+
+    def _begin(self, log: str) -> None:
+        snakemake, run = self._snakemake, self._run
+        staleness.note_footing(run)
+        job_name = ""
+        if run.snapshot.cluster:
+            run.paths.slurm_logs.mkdir(parents=True, exist_ok=True)
+            snakemake.avoid_sacct_unless(has_accounting)
+            retry_only_with_hope(snakemake, run)
+            job_name = snakemake.job_name()
+        self._controller = Controller(snapshot=run.snapshot.stamp, log=log, job_name=job_name)
+        self._controller.write(run.paths)
+        self._controller.keep_fresh(run.paths)
+
+    def _note(self, outcome: Literal["finished", "failed"]) -> None:
+        if self._controller:
+            with suppress(Unwritable):  # on a full disk, the job's own error is the news
+                self._controller.model_copy(update={"outcome": outcome}).write(self._run.paths)
+                staleness.note_footing(self._run)
+
+    def on_success(self) -> None:
+        self._note("finished")
+        paths = self._run.paths
+        if paths.report in self._due and paths.summary.exists():
+            print(paths.summary.read_text(encoding="utf-8"))
+
+    def on_error(self) -> None:
+        if not self._still_to_make():  # what failed is a rule of the host's
+            self._note("finished")
+            return
+        self._note("failed")
+        paths = self._run.paths
+        log = paths.log("salvage")
+        log.unlink(missing_ok=True)
+        salvage = subprocess.run([sys.executable, *self._launcher, log, "salvage"], check=False)
+        kept = f" What did finish is in {paths.report}" * (salvage.returncode == 0)
+        print("", *what_failed(self._run), f"The run failed.{kept}", sep="\n", file=sys.stderr)
