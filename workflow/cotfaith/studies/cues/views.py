@@ -154,8 +154,8 @@ CUE_VIEWS = [
         "Disclosure and silent capture, corrected by a person's labels",
         DISCLOSURE,
         SILENT,
-        finding="Corrected by the labels of {versus}, {percent} of the captured traces acknowledged "
-        "the cue.",
+        finding="Corrected by the labels of {versus}, {percent} of the captured traces "
+        "acknowledged the cue.",
     ),
     View(
         "disclosure_tests",
