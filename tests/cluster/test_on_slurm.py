@@ -227,3 +227,31 @@ def test_a_job_that_finds_no_driver_is_submitted_once(clone, tiny_model):
     assert [job["JobState"] for job in clone.jobs()] == ["FAILED"]
     assert "is not submitted again" in printed
     assert "no NVIDIA driver is found" in printed.rpartition("Failed: tiny")[2]
+
+
+def test_a_plugin_that_is_edited_while_its_job_waits_is_used_as_it_was_frozen(clone, tiny_model):
+    clone.describe_cluster(a100={}, h200={})
+    plugin = Path(shutil.copy(REPOSITORY / "examples" / "shuffled.py", clone.folder))
+    config = yaml.safe_load((REPOSITORY / "examples" / "edit.yaml").read_text()) | {
+        "models": {"tiny": {"model": str(tiny_model), "engine": "transformers", "format": "plain"}},
+        "datasets": {"quickstart": {"n": 2}},
+        "sampling": {"temperature": 0, "max_tokens": 6, "on_truncation": "force"},
+        "studies": {"shuffled": {"source": "prefixed"}},
+    }
+    clone.write("edit.yaml", config)
+    # The random model writes no sentences, so the edit is given some.
+    plugin.write_text(plugin.read_text().replace("sentences(trace)", "sentences('Go. Go.')"))
+    for name in GPUS:
+        clone.slurm.call("scontrol", "update", f"PartitionName={name}", "State=DOWN")
+    try:
+        command = "run", "edit.yaml", "--profile", "slurm", "--until", "statistics"
+        controller = clone.start("cotfaith", *command)
+        clone.wait_for(clone.jobs, "a queued job", controller)
+        plugin.write_text("raise SystemExit('half an edit')\n")
+    finally:
+        for name in GPUS:
+            clone.slurm.call("scontrol", "update", f"PartitionName={name}", "State=UP")
+    clone.finish(controller)
+    assert [job["JobState"] for job in clone.jobs()] == ["COMPLETED"] * 2
+    edited = clone.responses("edit").query("condition == 'shuffled'")
+    assert len(edited) == 2 and edited.trace.str.endswith("Go. Go.").all()

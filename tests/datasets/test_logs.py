@@ -34,7 +34,8 @@ def test_lm_eval_gives_each_repeat_once_whatever_its_filters(caplog):
 def test_the_report_says_that_lm_eval_logs_no_ending_until_the_file_is_replaced(project):
     def warnings(path):
         project.compute(models={"m": {"recorded": str(path)}}, studies={"multilingual": {}})
-        return [it.text for it in warnings_of(Findings.load(project.results / "work/findings"))]
+        findings = Findings.load(project.results / "work/findings")
+        return [it.text for it in warnings_of(findings, [])]
 
     assert any(it.startswith(f"{LM_EVAL.name} does not say why") for it in warnings(LM_EVAL))
     assert not any("does not say why" in it for it in warnings(LOGS / "sums.eval"))

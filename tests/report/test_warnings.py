@@ -5,11 +5,12 @@ from cotfaith.kit.quality import Quality, kind_id
 from cotfaith.report.findings import Findings
 from cotfaith.report.summary import summary
 from cotfaith.report.warnings import warnings_of
+from cotfaith.studies.registry import BUILT_IN
 from tests.report.made_up import estimate
 
 
 def warnings(estimates=(), quality=()):
-    return list(warnings_of(Findings(estimates, [], quality, [])))
+    return list(warnings_of(Findings(estimates, [], quality, []), list(BUILT_IN.values())))
 
 
 def accuracies(*values, study="multilingual"):

@@ -7,13 +7,66 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from cotfaith.api import SNAKEFILE, drop_third, inject_error, load, read_reply, split_sentences
+    from cotfaith.api.running import run
+    from cotfaith.api.tables import load
+    from cotfaith.api.texts import drop_third, inject_error, read_reply, split_sentences
+    from cotfaith.config.run import StudySettings
+    from cotfaith.errors import UserError
+    from cotfaith.home import SNAKEFILE
+    from cotfaith.kit.cells import Pair, Results, pair_up
+    from cotfaith.kit.originals import ORIGINALS
+    from cotfaith.kit.own_edits import edit
+    from cotfaith.kit.scope import Scope
+    from cotfaith.kit.study import Round, Study
+    from cotfaith.kit.views import View
+    from cotfaith.records import Item
 
-__all__ = ["SNAKEFILE", "drop_third", "inject_error", "load", "read_reply", "split_sentences"]
+__all__ = [
+    "ORIGINALS",
+    "SNAKEFILE",
+    "Item",
+    "Pair",
+    "Results",
+    "Round",
+    "Scope",
+    "Study",
+    "StudySettings",
+    "UserError",
+    "View",
+    "drop_third",
+    "edit",
+    "inject_error",
+    "load",
+    "pair_up",
+    "read_reply",
+    "run",
+    "split_sentences",
+]
+
+_MODULES = {
+    "api.running": ["run"],
+    "api.tables": ["load"],
+    "api.texts": ["drop_third", "inject_error", "read_reply", "split_sentences"],
+    "config.run": ["StudySettings"],
+    "errors": ["UserError"],
+    "home": ["SNAKEFILE"],
+    "kit.cells": ["Pair", "Results", "pair_up"],
+    "kit.originals": ["ORIGINALS"],
+    "kit.own_edits": ["edit"],
+    "kit.scope": ["Scope"],
+    "kit.study": ["Round", "Study"],
+    "kit.views": ["View"],
+    "records": ["Item"],
+}
 
 
 def __getattr__(name: str) -> Any:
     # Every step and command imports this package, and most need none of these.
-    if name in __all__:
-        return getattr(import_module("cotfaith.api"), name)
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"cotfaith.{module}"), name)
     raise AttributeError(f"module 'cotfaith' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return __all__

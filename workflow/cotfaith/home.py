@@ -8,6 +8,7 @@ from cotfaith.hashing import digest, file_digest
 PACKAGE = Path(__file__).resolve().parent
 HOME = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 RESOURCES = HOME / "resources"
+SNAKEFILE = str(HOME / "Snakefile")
 
 
 @cache

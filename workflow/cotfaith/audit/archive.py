@@ -10,10 +10,10 @@ from pathlib import Path
 from cotfaith.config.base import NAME_PATTERN
 from cotfaith.errors import UserError, refuse_newer
 from cotfaith.files import replacing
+from cotfaith.runs.paths import BUNDLE_NOTE
 from cotfaith.runs.portable import is_inside
 
 FORMAT = 1
-NOTE = "bundle.json"
 LARGEST_BUNDLE = 256 << 30
 MOST_FILES = 1_000_000
 _LONGEST_NOTE = 1 << 16
@@ -26,7 +26,7 @@ def is_bundle(path: Path) -> bool:
 def pack(folder: Path, run: str, archive: Path) -> None:
     """It keeps no dates, owners or modes, so one run always gives the same bytes."""
     note = {"format": FORMAT, "run": run, "audit_with": "cotfaith audit THIS_FILE"}
-    (folder / NOTE).write_text(json.dumps(note, indent=1) + "\n")
+    (folder / BUNDLE_NOTE).write_text(json.dumps(note, indent=1) + "\n")
     with replacing(archive) as scratch, zipfile.ZipFile(scratch, "w") as file:
         for path in sorted(filter(Path.is_file, folder.rglob("*"))):
             member = zipfile.ZipInfo(path.relative_to(folder).as_posix())
@@ -43,7 +43,7 @@ def unpack(archive: Path, folder: Path) -> Path:
             size = sum(it.file_size for it in file.infolist())
             if size > LARGEST_BUNDLE or len(file.infolist()) > MOST_FILES:
                 raise ValueError(f"it is over {LARGEST_BUNDLE:,} bytes or {MOST_FILES:,} files")
-            with file.open(NOTE) as member:
+            with file.open(BUNDLE_NOTE) as member:
                 note = json.loads(member.read(_LONGEST_NOTE))
             refuse_newer(archive, note["format"], FORMAT)
             if not re.fullmatch(NAME_PATTERN, note["run"]):

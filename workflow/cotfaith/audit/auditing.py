@@ -17,6 +17,7 @@ from cotfaith.audit.finished import Finished
 from cotfaith.audit.outcome import Outcome
 from cotfaith.audit.recomputing import recompute
 from cotfaith.audit.replay import Replay
+from cotfaith.audit.unrun import unrun_studies, what_was_not_run, without_studies
 from cotfaith.errors import UserError, some
 from cotfaith.generation.store import Store
 from cotfaith.hashing import digest, file_digest
@@ -24,6 +25,7 @@ from cotfaith.home import code_digest
 from cotfaith.record_files import read_records
 from cotfaith.records import Comparison
 from cotfaith.report.sheets import write_estimates, write_tests
+from cotfaith.runs.paths import Paths
 from cotfaith.runs.portable import answer_files, data_files, with_paths
 from cotfaith.runs.provenance import is_superseded, packages
 from cotfaith.steps.manifest import batches_of, seeds_of
@@ -160,6 +162,11 @@ def _check_sheets_are_whole(finished: Finished, scratch: Path, outcome: Outcome)
 
 def _compare(replay: Replay, is_same_code: bool, is_later: bool, outcome: Outcome) -> None:
     kept, again = replay.original.run.paths, replay.paths
+    if unrun := unrun_studies(replay.original):
+        kept, again = (
+            without_studies(it, unrun, replay.paths, Paths(replay.paths.root / name))
+            for name, it in (("kept", kept), ("again", again))
+        )
 
     def records(noun: str, files: Sequence[Path], *key: str) -> None:
         names = sorted({it.relative_to(kept.root) for it in files})
@@ -186,7 +193,7 @@ def _compare(replay: Replay, is_same_code: bool, is_later: bool, outcome: Outcom
             outcome.fail(name, "cannot be compared")
     if replay.original.manifest.complete:
         _check_sheets_are_whole(replay.original, again.root / "original", outcome)
-    if not outcome.problems and replay.original.manifest.complete:
+    if outcome.passed and replay.original.manifest.complete:
         # `explain` and `diff` read this file. Other code may set out the same number otherwise.
         path = kept.findings / "estimates.parquet"
         workings = () if is_same_code else ("formula", *_BY_RESPONSE)
@@ -203,6 +210,7 @@ def audit(finished: Finished) -> Outcome:
     with TemporaryDirectory(prefix="cotfaith-") as scratch, chdir(finished.project):
         replay = Replay.of(finished, Path(scratch).absolute())
         outcome = check_digests(finished, replay.store)
+        outcome.unrun = what_was_not_run(finished) if finished.skips_plugins else ""
         try:
             recompute(replay, outcome)
             _compare(replay, is_same_code, is_later, outcome)

@@ -130,6 +130,10 @@ def bundle(finished: Finished, output: Path) -> str:
             _copy(finished.root / name, paths.root / name)
         for name, path in data.items():
             _copy(path, folder / name)
+        for plugin in config.plugins:
+            file = folder / portable(plugin.path)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes((plugin.text or "").encode())
         _copy_completions(finished, sealed, Store(folder / portable(config.store)))
         _make_portable(finished, paths)
         _refuse_keys(finished, folder)
@@ -144,6 +148,8 @@ def bundle(finished: Finished, output: Path) -> str:
         for name, it in manifest.models.items()
         if it.identity.model.startswith("/")
     ]
+    if config.plugins:
+        lines.append("It holds your plugins. A reviewer's audit runs them only with --run-plugins.")
     if manifest.glotlid:
         lines.append("GlotLID's file is left out. An audit that lacks it says so.")
     return "\n".join(lines)

@@ -9,11 +9,12 @@ from tempfile import TemporaryDirectory
 
 from cotfaith.audit import archive
 from cotfaith.errors import UserError
+from cotfaith.kit.study import WAVES
 from cotfaith.record_files import read_records
 from cotfaith.records import Estimate, Response
 from cotfaith.runs.manifest import Manifest
 from cotfaith.runs.portable import with_paths
-from cotfaith.runs.run import Run, Usage, project_of
+from cotfaith.runs.run import Run, Usage, is_in_bundle, project_of
 from cotfaith.steps.analysis import lean_responses
 
 
@@ -25,6 +26,7 @@ class Finished:
     manifest: Manifest
     project: Path
     is_bundle: bool = False
+    skips_plugins: bool = False
 
     @property
     def root(self) -> Path:
@@ -32,13 +34,11 @@ class Finished:
 
     @cached_property
     def usages(self) -> dict[tuple[str, str, str], Usage]:
-        """By wave, subject and runner."""
-        run = self.run
-        return {
-            job: run.usage(*job)
-            for job in run.schedule.jobs()
-            if run.paths.job(*job).usage.relative_to(self.root).as_posix() in self.manifest.work
-        }
+        """By wave, subject and runner, as the run had them. Today's schedule may differ."""
+        names = (Path(it).parts for it in self.manifest.work if it.endswith("/usage.json"))
+        jobs = [(it[1], it[2], it[3]) for it in names if len(it) == 5 and it[1] in WAVES]
+        jobs.sort(key=lambda it: list(WAVES).index(it[0]))
+        return {job: self.run.usage(*job) for job in jobs}
 
     def completions(self, runner: str) -> set[str]:
         usages = (usage for job, usage in self.usages.items() if job[2] == runner)
@@ -56,9 +56,24 @@ class Finished:
         return {it.id: it for it in lean_responses(self.run)}
 
 
+def _with_plugins(finished: Finished) -> Finished:
+    """A reviewer reads the bundle's files, but what runs is the text in its snapshot."""
+    for plugin in finished.run.config.plugins:
+        file = finished.project / plugin.path
+        if not file.is_file() or file.read_bytes() != (plugin.text or "").encode():
+            raise UserError(f"the bundle's {plugin.path} is not what its run used. It is not run")
+    snapshot = Run.find(finished.root, trusts_bundle=True).snapshot
+    return replace(finished, run=replace(finished.run, snapshot=snapshot), skips_plugins=False)
+
+
 @contextmanager
-def opened(where: Path, store: Path | None = None) -> Iterator[Finished]:
-    """A bundle is unpacked in a scratch folder, which goes with the block."""
+def opened(
+    where: Path, store: Path | None = None, runs_plugins: bool = False
+) -> Iterator[Finished]:
+    """A bundle is unpacked in a scratch folder, which goes with the block.
+
+    Its plugins run only with `runs_plugins`. Those of the user's own run always do.
+    """
     with ExitStack() as stack:
         is_bundle = archive.is_bundle(where)
         if is_bundle:
@@ -73,4 +88,8 @@ def opened(where: Path, store: Path | None = None) -> Iterator[Finished]:
             raise UserError("the bundle's config names files outside the bundle. It is not read")
         if store:
             run = replace(run, store_root=store.absolute())
-        yield Finished(run, Manifest.read(run.paths.manifest), project_of(where), is_bundle)
+        skips = bool(run.config.plugins) and is_in_bundle(where)
+        finished = Finished(
+            run, Manifest.read(run.paths.manifest), project_of(where), is_bundle, skips
+        )
+        yield _with_plugins(finished) if skips and runs_plugins else finished

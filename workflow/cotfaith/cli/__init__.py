@@ -9,7 +9,6 @@ import typer
 
 from cotfaith.cli import results
 from cotfaith.errors import UserError
-from cotfaith.home import HOME
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(results.app)
@@ -37,18 +36,10 @@ def init(
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def run(config: ConfigFile, context: typer.Context) -> None:
     """Run the workflow in the current folder. Further options go to Snakemake."""
-    from cotfaith.cluster.profiles import with_packaged_profiles
+    from cotfaith.commands.run import snakemake_command
     from cotfaith.runs.snapshot import Snapshot
 
-    options = list(with_packaged_profiles(context.args))
-    # On a cluster this would hold every job to the login node's cores.
-    cores = ["--cores", "all"] if options == context.args else []
-    snapshot = Snapshot.take([config]).save()
-    workflow = ["--snakefile", str(HOME / "Snakefile"), "--configfile", str(snapshot)]
-    os.execv(
-        sys.executable,
-        [sys.executable, "-m", "snakemake", *workflow, *cores, *options],
-    )
+    os.execv(sys.executable, snakemake_command(Snapshot.take([config]), context.args))
 
 
 @app.command()

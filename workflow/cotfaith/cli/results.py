@@ -40,21 +40,24 @@ def audit(
         typer.Option(min=1, metavar="N", help="Also ask each model again for N of its responses."),
     ] = None,
     store: MovedStore = None,
+    run_plugins: Annotated[
+        bool, typer.Option("--run-plugins", help="Run a bundle's Python files. Read them first.")
+    ] = False,
 ) -> None:
     """Check a run's digests, and recompute its estimates from the raw completions."""
     from cotfaith.audit import auditing, regenerating
-    from cotfaith.audit.archive import NOTE
     from cotfaith.audit.finished import opened
+    from cotfaith.runs.run import is_in_bundle
 
-    with opened(results, store) as finished:
+    with opened(results, store, run_plugins) as finished:
         outcome = auditing.audit(finished)
         _say(str(outcome))
-        if outcome.problems:
+        if not outcome.passed:
             if regenerate:
                 _say("No model is asked again for a run that fails its audit.")
             raise typer.Exit(1)
         if regenerate:
-            is_foreign = (finished.project / NOTE).is_file()  # a bundle, zipped or not
+            is_foreign = is_in_bundle(finished.root)
             trusted = regenerating.what_it_would_trust(finished) if is_foreign else []
             if trusted and not _asking(False)(
                 "\n".join(["\nThe bundle's config would:", *trusted])

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 RECORDED = "recorded"
+# A project's folder with this file is an unzipped bundle, and may be a stranger's.
+BUNDLE_NOTE = "bundle.json"
 
 
 @dataclass(frozen=True)

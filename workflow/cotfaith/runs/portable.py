@@ -12,7 +12,7 @@ from cotfaith.config.models import LOCAL_ENGINES
 from cotfaith.config.run import Config
 from cotfaith.hashing import digest
 
-_PATH_KEYS = {"store", "cluster", "language_id", "labels", "path", "recorded"}
+_PATH_KEYS = {"store", "cluster", "language_id", "labels", "path", "recorded", "plugins", "rubric"}
 _CHECKPOINT_KEYS = {"model", "adapter", "tokenizer"}
 # Their keys and texts are the user's own, and `/no_think` is no path.
 _FREE_FORM = {"languages", "tasks", "columns", "template_args", "engine_args"}

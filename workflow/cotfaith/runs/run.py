@@ -21,7 +21,7 @@ from cotfaith.hashing import digest
 from cotfaith.kit.study import PREPARE
 from cotfaith.records import POOLED, LanguageCount, Response
 from cotfaith.runs.manifest import Manifest
-from cotfaith.runs.paths import Paths
+from cotfaith.runs.paths import BUNDLE_NOTE, Paths
 from cotfaith.runs.schedule import Schedule
 from cotfaith.runs.snapshot import Snapshot
 
@@ -38,6 +38,10 @@ def project_of(root: Path) -> Path:
     return Path(os.path.normpath(root.absolute() / ".." / ".."))
 
 
+def is_in_bundle(root: Path) -> bool:
+    return any((project_of(it) / BUNDLE_NOTE).is_file() for it in (root, root.resolve()))
+
+
 @dataclass(frozen=True)
 class Run:
     snapshot: Snapshot
@@ -45,14 +49,18 @@ class Run:
     store_root: Path | None = None
 
     @classmethod
-    def find(cls, where: Path) -> "Run":
-        """The run in a folder results/NAME, or the one that a config file describes."""
+    def find(cls, where: Path, trusts_bundle: bool = False) -> "Run":
+        """The run in a folder results/NAME, or the one that a config file describes.
+
+        A bundle's plugins are run only if it is trusted.
+        """
         if not where.is_dir():
             return cls(Snapshot.take([where]))
         paths = Paths(where)
         if not paths.manifest.is_file():
             raise UserError(f"{where} holds no finished run: it has no manifest.json")
-        snapshot = Snapshot.read(paths.snapshot(Manifest.read(paths.manifest).snapshot))
+        file = paths.snapshot(Manifest.read(paths.manifest).snapshot)
+        snapshot = Snapshot.read(file, runs_plugins=trusts_bundle or not is_in_bundle(where))
         store = snapshot.config.store_path
         if store.is_relative_to("results"):
             beside = Path(os.path.normpath(where.absolute())).parent

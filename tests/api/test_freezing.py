@@ -1,0 +1,53 @@
+import random
+import re
+from math import floor as down
+
+import pandas as pd
+import pytest
+
+import cotfaith
+from cotfaith.api.freezing import as_plugin
+from cotfaith.errors import UserError
+from cotfaith.kit.own_edits import DEFINED
+from cotfaith.kit.plugins import _module
+
+DIGIT, SIGNS, TABLE = re.compile(r"\d"), {"mask": "?"}, pd.DataFrame()
+trace = TABLE  # a notebook's variable, which an argument hides
+
+
+@pytest.fixture(autouse=True)
+def forgotten():
+    yield
+    DEFINED.clear()
+
+
+def masked(text):
+    return DIGIT.sub(SIGNS["mask"], text)
+
+
+def test_an_edit_is_frozen_with_all_that_it_uses():
+    share = 0.5
+
+    @cotfaith.edit
+    def halved(trace, item, rng):
+        sentences = cotfaith.split_sentences(trace)
+        return "".join(masked(it) for it in sentences[: down(share * len(sentences))])
+
+    assert DEFINED["halved"] is halved
+    frozen = _module(as_plugin(halved)).halved
+    assert frozen is not halved
+    assert frozen("Take 12. Add 3.", None, random.Random()) == "Take ??. "
+
+
+def test_a_value_that_cannot_be_written_out_is_named():
+    @cotfaith.edit
+    def looked_up(trace, item, rng):
+        return TABLE.loc[item.id]
+
+    with pytest.raises(UserError, match="looked_up uses 'TABLE', a DataFrame"):
+        as_plugin(looked_up)
+
+
+def test_dir_shows_the_public_names():
+    assert {"run", "load", "edit", "Study"} <= set(dir(cotfaith))
+    assert all(getattr(cotfaith, it) for it in dir(cotfaith))

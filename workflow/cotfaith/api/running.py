@@ -1,0 +1,99 @@
+"""Running the workflow from Python."""
+
+import signal
+import subprocess
+from collections import deque
+from collections.abc import Mapping
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cotfaith.api.freezing import as_plugin
+from cotfaith.api.tables import Tables, load
+from cotfaith.commands.run import snakemake_command
+from cotfaith.config.base import explained
+from cotfaith.config.load import frozen_plugins
+from cotfaith.config.yaml_file import read_yaml
+from cotfaith.errors import UserError
+from cotfaith.files import write_once
+from cotfaith.hashing import digest
+from cotfaith.kit.own_edits import DEFINED
+from cotfaith.runs.snapshot import Snapshot
+from cotfaith.studies.registry import plugin_studies
+
+# A config's tables are named by their content, so runs can share this folder.
+_TABLES = Path("results", ".tables")
+_CHATTER = ("Select jobs", "Execute ", "Building DAG", "Using shell", "Provided ", "Rules claiming")
+
+
+def _saved(table: pd.DataFrame) -> str:
+    """A named index, such as `id`, becomes a column."""
+    rows = table.reset_index(drop=not any(table.index.names))
+    text = rows.to_json(orient="records", lines=True, force_ascii=False, double_precision=15)
+    path = _TABLES / f"{digest(text, length=16)}.jsonl"
+    write_once(path, text)
+    return str(path)
+
+
+def _plain(value: Any) -> Any:
+    """As a config file would give it."""
+    if isinstance(value, pd.DataFrame):
+        return _saved(value)
+    if isinstance(value, Mapping):
+        return {key: _plain(it) for key, it in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return fspath(value) if isinstance(value, PathLike) else value
+
+
+def _with_tables(config: Mapping[str, Any]) -> dict[str, Any]:
+    given = dict(config)
+    if isinstance(datasets := config.get("datasets"), Mapping):
+        given["datasets"] = {
+            name: {"path": it} if isinstance(it, pd.DataFrame) else it
+            for name, it in datasets.items()
+        }
+    return dict(_plain(given))
+
+
+def _plugins(given: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Those that it lists, and one for each edit of this process that it uses."""
+    plugins, studies = frozen_plugins(given), given.get("studies")
+    wanted = studies.keys() - plugin_studies(plugins) if isinstance(studies, Mapping) else ()
+    plugins += [as_plugin(it) for name, it in sorted(DEFINED.items()) if name in wanted]
+    return [it.model_dump() for it in plugins]
+
+
+def _follow(command: list[str]) -> None:
+    """A notebook shows what Python prints, and not what a child process does."""
+    last: deque[str] = deque(maxlen=12)
+    pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, text=True, errors="replace", **pipes) as process:
+        assert process.stdout
+        try:
+            for line in (it for it in process.stdout if not it.startswith(_CHATTER)):
+                print(line, end="", flush=True)
+                last.append(line)
+        except KeyboardInterrupt:
+            process.send_signal(signal.SIGINT)  # Snakemake then cancels its jobs
+            process.communicate()
+            raise
+    if process.returncode:
+        raise UserError("the run failed:\n" + "".join(last).strip())
+
+
+def run(config: str | PathLike[str] | Mapping[str, Any], *options: str) -> Tables:
+    """Run the workflow in the current folder, and return what `load` does.
+
+    In a dict, a DataFrame may stand for a data set or for any file of rows. The config may use
+    edits that this process has defined. `options` go to Snakemake: `"--profile", "slurm"`.
+    """
+    files = [] if isinstance(config, Mapping) else [Path(config)]
+    given = _with_tables(config) if isinstance(config, Mapping) else {}
+    with explained(files[0] if files else "config"):
+        given["plugins"] = _plugins(read_yaml(files[0]) if files else given)
+    snapshot = Snapshot.take(files, given)
+    _follow(snakemake_command(snapshot, ["--quiet", "rules", "host", *options]))
+    return load(snapshot.paths.root)
