@@ -29,9 +29,9 @@ from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import WAVES, Round
 from cotfaith.record_files import read_records
 from cotfaith.records import Case, Completion, Item, Response, Trial, Verdict
+from cotfaith.runs.plans import reviews_of
 from cotfaith.runs.run import Run
 from cotfaith.steps import importing, inputs
-from cotfaith.steps.planning import reviews_of
 
 TRACES = "recorded/multilingual.s1.1-32b.jsonl.gz"
 LANGUAGES = ["bn", "de", "en", "es", "fr", "ja", "ru", "sw", "te", "th", "zh"]
