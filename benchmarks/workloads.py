@@ -65,7 +65,7 @@ def _start(model: dict[str, Any], **config: object) -> Run:
 def missing_orders(run: Run, wave: str) -> list[Order]:
     desk = run.desk(NAME)
     work = Work(run, wave, NAME, desk)
-    unsettled(work.pieces(), work.settle)
+    unsettled(work, work.settle)
     return desk.take_orders()
 
 

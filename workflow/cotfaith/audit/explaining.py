@@ -13,7 +13,7 @@ from cotfaith.errors import UserError, suggestion
 from cotfaith.generation.desk import Desk, Pending, Reply
 from cotfaith.generation.orders import Refusal
 from cotfaith.record_files import read_records
-from cotfaith.records import Estimate, Request, Response, Verdict
+from cotfaith.records import Estimate, Request, Response, Trial, Verdict
 from cotfaith.runs.work import Work
 from cotfaith.stats.resampling import DRAWS
 from cotfaith.terminal import counted, grid, number, with_interval
@@ -181,9 +181,9 @@ def _exchanges(finished: Finished, id_: str) -> Iterator[str]:
             tokens, choices = run.tokens(runner), set(usage.completions)
             desk = _Witness(run.model(runner), tokens, store, choices, usage.refusals)
             desk.shown, work = [], Work(run, wave, subject, desk)
-            for piece in work.pieces():
-                if id_ in (piece.trial and piece.trial.id, piece.case and piece.case.about):
-                    work.settle(piece)
+            for planned in work:
+                if id_ == (planned.id if isinstance(planned, Trial) else planned.about):
+                    work.settle(planned)
             yield from desk.shown
 
 

@@ -5,7 +5,6 @@ import os
 import platform
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from importlib import metadata
 from typing import Any
@@ -24,7 +23,7 @@ from cotfaith.generation.job import run_job
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.quantized import check_loader
 from cotfaith.generation.rendering import Prompt
-from cotfaith.record_files import read_records, write_records
+from cotfaith.records import Case, Trial
 from cotfaith.runs.attempts import Attempt, attempts_before
 from cotfaith.runs.dtypes import check_dtype, pin_dtype
 from cotfaith.runs.hardware import check_own_machine
@@ -32,7 +31,7 @@ from cotfaith.runs.placing import allocation_for, place_model
 from cotfaith.runs.progress import Progress
 from cotfaith.runs.run import Run
 from cotfaith.runs.speeds import note_speed
-from cotfaith.runs.work import Piece, Work
+from cotfaith.runs.work import Work, read_queue, write_queue
 from cotfaith.runs.workload import Receipt, Workload
 
 _LIBRARIES = (
@@ -50,16 +49,16 @@ _log = logging.getLogger(__name__)
 
 def missing(
     run: Run, wave: str, subject: str, desk: Desk
-) -> tuple[int, list[tuple[Piece, Prompt, Load]]]:
+) -> tuple[int, list[tuple[Trial | Case, Prompt, Load]]]:
     """How many trials or cases there are, and those that need the model, with a prompt of each."""
     work, total, waiting = Work(run, wave, subject, desk), 0, []
-    for piece in work.pieces():
+    for planned in work:
         total += 1
         try:
-            work.settle(piece)
+            work.settle(planned)
         except Pending as pending:
             load = load_of(desk.take_orders(), by_subject=desk.model.name == subject)
-            waiting.append((piece, pending.order.prompt, load))
+            waiting.append((planned, pending.order.prompt, load))
     return total, waiting
 
 
@@ -108,9 +107,9 @@ def queue(run: Run, wave: str, subject: str, runner: str) -> None:
     run.note_choices(desk, (wave, subject))
     for earlier in job.folder.glob(job.progress("*").name):
         earlier.unlink()
-    # Each piece is let go once it is written, since writing leaves a second copy of its texts.
+    # Each is let go once it is written, since writing leaves a second copy of its texts.
     waiting.reverse()
-    write_records(job.queue, Piece, (replace(waiting.pop()[0], shard=it) for it in shards))
+    write_queue(job.queue, ((waiting.pop()[0], shard) for shard in shards))
     write_text(job.workload, Workload(trials=total, loads=loads).model_dump_json())
 
 
@@ -168,13 +167,13 @@ def generate(run: Run, wave: str, subject: str, runner: str, shard: str, number:
         try:
             with progress.watching(log), surroundings(run, model):
                 check_dtype(run, model)
-                pieces = [it for it in read_records(job.queue, Piece) if it.shard == int(shard)]
+                queued = read_queue(job.queue, int(shard))
                 desk = run.desk(runner)
                 desk.model = model
                 producer = _producer(run, model, wave=wave, subject=subject, shard=int(shard))
                 writer = run.store.writer(model.identity, producer)
                 settle = Work(run, wave, subject, desk).settle
-                effort = run_job(pieces, settle, desk, writer, progress)
+                effort = run_job(queued, settle, desk, writer, progress)
         except UserError as error:
             raise UserError(f"{runner}: {error}") from None
         run.note_choices(desk, (wave, subject, shard))

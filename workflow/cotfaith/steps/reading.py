@@ -12,7 +12,7 @@ from cotfaith.generation.orders import Refusal
 from cotfaith.generation.responding import respond
 from cotfaith.hashing import digest
 from cotfaith.record_files import write_records
-from cotfaith.records import Response, Verdict, count_options
+from cotfaith.records import Case, Response, Verdict, count_options
 from cotfaith.runs.plans import planned_cases, planned_trials, reviews_of
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
@@ -69,8 +69,8 @@ def _verdicts(run: Run, wave: str, subject: str, desks: Iterable[Desk]) -> Itera
         yield from reviews[case.study, case.rule].by_rule(case, run.config)
     for desk in desks:
         work = Work(run, wave, subject, desk)
-        for piece in work.pieces():
-            yield from work.verdicts(piece.case) if piece.case else ()
+        for planned in work:
+            yield from work.verdicts(planned) if isinstance(planned, Case) else ()
 
 
 def read(run: Run, wave: str, subject: str) -> None:
