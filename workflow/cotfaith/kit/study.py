@@ -82,7 +82,7 @@ class Study(Generic[S]):
     rounds: Callable[[S], Sequence[Round | Review]]
     estimate: Callable[[Results[S]], Iterable[Estimate | Comparison]]
     views: Sequence[View] = ()
-    settings: type[StudySettings] = StudySettings
+    settings: type[S] = StudySettings  # type: ignore[assignment]
     conditions: Callable[[S], Collection[str]] = lambda settings: ()
     borrows: Collection[str] = ()
     tasks: Sequence[str] = ()
