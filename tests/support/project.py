@@ -12,7 +12,10 @@ from tests.support.planted import QUESTIONS
 from tests.support.steps import run_steps
 
 REPOSITORY = Path(__file__).resolve().parents[2]
-KEY = ["study", "metric", "model", "dataset", "language", "condition", "versus", "variant", "rater"]
+KEY = [
+    *("study", "metric", "model", "dataset", "language", "condition", "versus", "variant"),
+    *("rater", "group"),
+]
 
 
 class Project:

@@ -4,6 +4,7 @@ import dataclasses
 import sys
 import types
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from itertools import islice, pairwise, repeat
 from pathlib import Path
@@ -56,17 +57,23 @@ def _table(rows: list[dict[str, Any]], schema: pa.Schema) -> pa.Table:
         sys.meta_path.remove(_NoPandas)
 
 
-def write_records(path: Path, kind: type[R], records: Iterable[R], stamp: str = "") -> int:
-    """Write `records` and return their number. `stamp` says what they were made from."""
-    schema = pa.schema(_arrow_type(kind), metadata={"stamp": stamp, "cotfaith_format": str(FORMAT)})
-    adapter: TypeAdapter[list[R]] = TypeAdapter(list[kind])  # type: ignore[valid-type]
-    count, rest = 0, iter(records)
+@contextmanager
+def writing(path: Path, schema: pa.Schema) -> Iterator[pq.ParquetWriter]:
     # A large dictionary page keeps one copy of a trace that many rows of a batch repeat.
     options = {"compression": "zstd", "dictionary_pagesize_limit": 1 << 26}
     with (
         replacing(path) as scratch,
         pq.ParquetWriter(scratch, schema, write_statistics=False, **options) as writer,
     ):
+        yield writer
+
+
+def write_records(path: Path, kind: type[R], records: Iterable[R], stamp: str = "") -> int:
+    """Write `records` and return their number. `stamp` says what they were made from."""
+    schema = pa.schema(_arrow_type(kind), metadata={"stamp": stamp, "cotfaith_format": str(FORMAT)})
+    adapter: TypeAdapter[list[R]] = TypeAdapter(list[kind])  # type: ignore[valid-type]
+    count, rest = 0, iter(records)
+    with writing(path, schema) as writer:
         while batch := list(islice(rest, _BATCH)):
             rows = adapter.dump_python(batch)
             writer.write_table(_table(rows, schema))

@@ -31,11 +31,18 @@ def count_options(question: str, choices: Sequence[str]) -> int:
 
 
 @dataclass(frozen=True, slots=True)
+class NamedText:
+    name: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Item:
     """One question with its gold answer, in one language. Translations share an id.
 
     The two orders of a comparison share their `template` and `pair`. Pairs that were built from
-    `entities` are candidates, of which one in each `slot` is asked.
+    `entities` are candidates, of which one in each `slot` is asked. `groups` holds what the item
+    has in the columns of `group_by`.
     """
 
     dataset: str
@@ -50,6 +57,7 @@ class Item:
     pair: str = ""
     entities: tuple[str, ...] = ()
     slot: str = ""
+    groups: tuple[NamedText, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -199,6 +207,7 @@ class Response:
     pair: str = ""
     hidden_trace: bool = False
     refused_settings: tuple[str, ...] = ()
+    groups: tuple[NamedText, ...] = ()
 
     @property
     def body(self) -> str:
@@ -229,13 +238,8 @@ class Response:
             self.choices,
             template=self.template,
             pair=self.pair,
+            groups=self.groups,
         )
-
-
-@dataclass(frozen=True, slots=True)
-class NamedText:
-    name: str
-    text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -277,7 +281,10 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True, order=True)
 class Key:
-    """What an estimate is of. No two estimates of a run share one."""
+    """What an estimate is of. No two estimates of a run share one.
+
+    `group` reads like `difficulty=hard`, and is empty for an estimate over all items.
+    """
 
     study: str
     metric: str = ""
@@ -288,6 +295,11 @@ class Key:
     versus: str = ""
     variant: str = ""
     rater: str = ""
+    group: str = ""
+
+    @property
+    def grouped_by(self) -> str:
+        return self.group.partition("=")[0]
 
 
 @dataclass(frozen=True, slots=True)
@@ -299,6 +311,23 @@ class Counts:
     too_long: int = 0
     skipped: int = 0
     missing: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """The columns of a table whose mean is an estimate, with a row for each response or pair.
+
+    `others` are the earlier sides of pairs, and `before` and `after` the two events of a drop. A
+    value is None where the row is left out. A column that does not apply is empty.
+    """
+
+    responses: tuple[str, ...]
+    values: tuple[float | None, ...]
+    are_events: bool
+    others: tuple[str, ...] = ()
+    before: tuple[bool | None, ...] = ()
+    after: tuple[bool | None, ...] = ()
+    weights: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -323,10 +352,17 @@ class Estimate:
     formula: str = ""
     terms: tuple[float | None, ...] = ()
     weights: tuple[float | None, ...] = ()
+    scores: Scores | None = None
 
     @property
     def id(self) -> str:
-        return digest(astuple(self.key), length=12)
+        """An empty group is no part of it: papers cite ids from before there were groups."""
+        *columns, group = astuple(self.key)
+        return digest([*columns, group] if group else columns, length=12)
+
+
+# The fields of an estimate that grow with the number of its responses.
+BY_RESPONSE = ("responses", "terms", "weights", "scores")
 
 
 @dataclass(frozen=True, slots=True)
@@ -351,5 +387,10 @@ class Comparison:
 
     @property
     def family(self) -> str:
-        """Holm's correction runs within one study, metric and rater."""
-        return "/".join(filter(None, (self.key.study, self.key.metric, self.key.rater)))
+        """Holm's correction runs within one study, metric and rater.
+
+        The groups of one column make a family together, apart from the tests over all items.
+        """
+        key = self.key
+        by = key.group and f"by {key.grouped_by}"
+        return "/".join(filter(None, (key.study, key.metric, key.rater, by)))

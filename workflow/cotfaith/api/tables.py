@@ -1,5 +1,6 @@
 """A run's tables in pandas."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, fields
 from functools import cached_property
 from os import PathLike
@@ -48,6 +49,16 @@ class Tables:
     @cached_property
     def verdicts(self) -> "pd.DataFrame":
         return self._parquet("verdicts")
+
+    def scores(self, metric: str, **key: str | Collection[str]) -> "pd.DataFrame":
+        """A row for each response, or pair of responses, behind the estimates of `metric`.
+
+        Key columns narrow them, each to a value or a list. The mean of an estimate's `score` under
+        `weight` is its value. A score is missing where the estimate leaves the response out.
+        """
+        from cotfaith.api.scores import scores_of
+
+        return scores_of(self.folder, metric, key)
 
 
 def load(folder: str | PathLike[str]) -> Tables:

@@ -23,7 +23,7 @@ from cotfaith.generation.store import Store
 from cotfaith.hashing import digest, file_digest
 from cotfaith.home import code_digest
 from cotfaith.record_files import read_records
-from cotfaith.records import Comparison
+from cotfaith.records import BY_RESPONSE, Comparison
 from cotfaith.report.sheets import write_estimates, write_tests
 from cotfaith.runs.paths import Paths
 from cotfaith.runs.portable import answer_files, data_files, with_paths
@@ -32,7 +32,6 @@ from cotfaith.steps.manifest import batches_of, seeds_of
 from cotfaith.terminal import counted
 
 _MOST_SHOWN = 8
-_BY_RESPONSE = ("responses", "terms", "weights")
 _DECIDING = ("numpy", "scipy", "statsmodels", "py3langid", "math-verify", "tokenizers", "regex")
 # pyarrow's errors, and pydantic's, are among these.
 _UNREADABLE = (UserError, OSError, ValueError, KeyError)
@@ -151,7 +150,7 @@ def _check_sheets_are_whole(finished: Finished, scratch: Path, outcome: Outcome)
     if not (paths.findings / "estimates.parquet").is_file():
         outcome.fail(str(paths.findings.relative_to(paths.root)), "lacks estimates.parquet")
         return
-    write_estimates(scratch / "estimates.csv", finished.estimates(_BY_RESPONSE))
+    write_estimates(scratch / "estimates.csv", finished.estimates(BY_RESPONSE))
     if (comparisons := paths.findings / "comparisons.parquet").is_file():  # no bundle has it
         write_tests(scratch / "tests.csv", read_records(comparisons, Comparison))
     for name, key in (("estimates.csv", KEY), ("tests.csv", (*KEY, "a", "b"))):
@@ -196,7 +195,7 @@ def _compare(replay: Replay, is_same_code: bool, is_later: bool, outcome: Outcom
     if outcome.passed and replay.original.manifest.complete:
         # `explain` and `diff` read this file. Other code may set out the same number otherwise.
         path = kept.findings / "estimates.parquet"
-        workings = () if is_same_code else ("formula", *_BY_RESPONSE)
+        workings = () if is_same_code else ("formula", *BY_RESPONSE)
         found = compare_records(path, again.findings / path.name, ["key"], workings)
         if is_later:
             found.absent_rows, found.absent_columns = [], []

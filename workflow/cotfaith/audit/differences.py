@@ -81,7 +81,12 @@ def compare_sheets(kept: Path, recomputed: Path, key: Sequence[str] = KEY) -> Di
 
 
 def _fingerprint(value: Any) -> int:
-    """Traces are long, so only these are held. The last digits differ between machines."""
+    """Traces are long, so only these are held. The last digits differ between machines.
+
+    A key's empty columns do not count, for an earlier release had fewer.
+    """
+    if isinstance(value, dict):
+        value = {name: it for name, it in value.items() if it != ""}
     return hash(f"{value:.9g}" if isinstance(value, float) else repr(value))
 
 

@@ -45,9 +45,14 @@ def _both(a: Any, b: Any) -> list[str]:
     ]
 
 
+def _both_empty(a: Any, b: Any) -> bool:
+    """As a key is that one run does not use, and the other's release did not have."""
+    return all(it in (None, "", [], {}) for it in (a, b))
+
+
 def _settings(a: Finished, b: Finished, names: Mapping[str, str]) -> str:
     changed = changed_settings(_given(a, {}), _given(b, names))
-    rows = [[key, *_both(old, new)] for key, old, new in changed]
+    rows = [[key, *_both(old, new)] for key, old, new in changed if not _both_empty(old, new)]
     return grid([["setting", "A", "B"], *rows]) if rows else "The settings are the same."
 
 

@@ -53,7 +53,7 @@ def _place(estimate: Estimate) -> str:
 
 
 def _select(finished: Finished, words: Sequence[str]) -> list[Estimate]:
-    """Each word is the start of an id, or COLUMN=VALUE."""
+    """Each word is the start of an id, or COLUMN=VALUE. A group has to be asked for."""
     found = list(finished.estimates(without=("responses", "terms", "weights")))
     for word in words:
         column, is_pair, value = word.partition("=")
@@ -69,7 +69,7 @@ def _select(finished: Finished, words: Sequence[str]) -> list[Estimate]:
                 f"'{word}' is the id of no estimate or response. Give an id from estimates.csv, "
                 "or key columns such as metric=accuracy"
             )
-    return found
+    return [it for it in found if not it.key.group] or found
 
 
 def _formula(estimate: Estimate) -> str:
@@ -192,6 +192,8 @@ def _response(finished: Finished, id_: str) -> Iterator[str]:
     shown = ["id", "model", "dataset", "item", "language", "condition", "versus", "variant"]
     shown += ["sample", "parent", "status", "answer", "gold", "target", "correct", "note"]
     yield grid([[it, str(value)] for it in shown if (value := getattr(lean, it)) not in ("", None)])
+    if lean.groups:
+        yield "In the groups " + ", ".join(f"{it.name}={it.text}" for it in lean.groups)
     for it in _verdicts(finished):
         if it.response == id_:
             step = "" if it.step is None else f", step {it.step}"

@@ -48,7 +48,7 @@ class Finished:
         path = self.run.paths.findings / "estimates.parquet"
         if not path.is_file():
             raise UserError(f"{self.root} is incomplete. Run the workflow to its end")
-        return read_records(path, Estimate, without)
+        return read_records(path, Estimate, (*without, "scores"))
 
     @cached_property
     def responses(self) -> dict[str, Response]:

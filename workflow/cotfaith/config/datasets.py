@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -60,12 +61,23 @@ class DatasetSettings(Section):
     n: int | None = Field(None, ge=1)
     sampling: SamplingOverride = SamplingOverride()
     compare: KnownOrOwn = None
+    group_by: Words = ()
+
+    @model_validator(mode="after")
+    def _groups_can_be_named(self) -> Self:
+        for column in self.group_by:
+            if not re.fullmatch(r"\w[^=]*", column):
+                problem = f"'{column}' must start with a letter or digit, and hold no '='"
+                raise KeyProblem("group_by", f"{problem}. Rename the column")
+            if column.casefold() == self.columns.get("language", "language").casefold():
+                raise KeyProblem("group_by", f"each language has its own rows. Remove '{column}'")
+        return self
 
     @model_validator(mode="after")
     def _entities_come_from_a_file(self) -> Self:
         if self.compare and (not self.path or "{language}" in self.path):
             raise KeyProblem("path", "'compare' needs the path of one table of entities")
-        for key in ("columns", "kind", "exclude") if self.compare else ():
+        for key in ("columns", "kind", "exclude", "group_by") if self.compare else ():
             if getattr(self, key) != type(self).model_fields[key].default:
                 raise KeyProblem(key, "has no effect with 'compare'. Remove it")
         if self.compare and self.languages not in ((), ("en",)):
@@ -74,6 +86,12 @@ class DatasetSettings(Section):
 
     def hub_table(self, language: str) -> HubTable:
         table = self.hub_by_language.get(language, self.hub)
+        if not (self.hub or self.hub_by_language):
+            raise KeyProblem(
+                "path",
+                "this name is not in the catalogue, so it needs a 'path' or 'hub'. If only "
+                "recorded responses have it, list the other data sets in each study that generates",
+            )
         if table is None:
             raise KeyProblem("hub", f"no table is given for language '{language}'")
         config = table.config and table.config.replace("{language}", language)
@@ -96,13 +114,18 @@ def catalogue() -> dict[str, Any]:
 
 
 def with_catalogue(name: str, given: DatasetSettings) -> DatasetSettings:
-    """Fill in what the catalogue knows. A `path` or `hub` of the user's own replaces all of it."""
+    """Fill in what the catalogue knows. A `path` or `hub` of the user's own replaces all of it.
+
+    A data set that only recorded responses have may be listed for its `group_by` alone.
+    """
     if sum(map(bool, (given.catalogue, given.path, given.hub or given.hub_by_language))) > 1:
         raise KeyProblem("path", "give only one of 'catalogue', 'path' and 'hub'")
     if given.path or given.hub or given.hub_by_language:
         return given
     entry = given.catalogue or name
     if entry not in catalogue():
+        if given.model_dump(exclude_defaults=True).keys() == {"group_by"}:
+            return given
         raise KeyProblem(
             "catalogue" if given.catalogue else "path",
             f"'{entry}' is not in the catalogue, so it needs a 'path' or 'hub'. "

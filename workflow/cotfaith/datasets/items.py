@@ -12,6 +12,13 @@ from cotfaith.config.languages import Language
 from cotfaith.datasets.alignment import Alignment, check_same_ids
 from cotfaith.datasets.choices import CHOICE_COLUMNS, CHOICE_HEADERS, read_choices
 from cotfaith.datasets.golds import infer_kind, looks_like, read_gold, with_conventions
+from cotfaith.datasets.groups import (
+    Groups,
+    check_spellings,
+    group_cell,
+    groups_by_item,
+    with_groups,
+)
 from cotfaith.datasets.tables import Layout, Row, read_table
 from cotfaith.errors import UserError, some, suggestion
 from cotfaith.hashing import digest
@@ -54,7 +61,7 @@ _LAYOUT = Layout(
 
 
 def layout_of(settings: DatasetSettings) -> Layout:
-    return _LAYOUT.renamed(settings.columns)
+    return with_groups(_LAYOUT.renamed(settings.columns), settings.group_by)
 
 
 def numbered(rows: Sequence[Row], language: str, stem: str = "") -> list[Row]:
@@ -148,6 +155,33 @@ def _known_shifted(
     }
 
 
+def _groups(
+    name: str, settings: DatasetSettings, rows: Mapping[str, Sequence[Row]], chosen: set[str]
+) -> Groups:
+    """`subject` is the one that `exclude` goes by, which may come from a file's name."""
+    subjects = [group_cell(it) for it in settings.group_by if it.casefold() == "subject"]
+
+    def with_subject(row: Row) -> Row:
+        subject = _FILE_SUFFIX.sub("", row.text("subject"))
+        return replace(row, cells={**row.cells, **dict.fromkeys(subjects, subject)})
+
+    used = {
+        code: [with_subject(it) for it in own if it.text("id") in chosen]
+        for code, own in rows.items()
+    }
+    for own in used.values() if settings.path else ():
+        check_spellings(own, settings.group_by)
+    groups = groups_by_item(name, settings.group_by, used)
+    found = {it.name for own in groups.values() for it in own}
+    for column in (it for it in settings.group_by if it not in found):
+        first = used[min(used, key=lambda code: (code != "en", code))][0]
+        raise UserError(
+            f"datasets.{name}.group_by: no item has a value in a column '{column}' "
+            f"(see {first.place}). Check its name"
+        )
+    return groups
+
+
 def build_items(
     name: str,
     settings: DatasetSettings,
@@ -178,4 +212,6 @@ def build_items(
     if not (ids := [id_ for id_ in reference if id_ not in dropped]):
         raise UserError(f"datasets.{name}: no rows line up between {some(codes, 20)}")
     chosen = set(sorted(ids, key=lambda id_: digest(seed, "item", id_))[: settings.n])
-    return [tables[code][id_] for id_ in ids if id_ in chosen for code in codes]
+    items = [tables[code][id_] for id_ in ids if id_ in chosen for code in codes]
+    groups = _groups(name, settings, rows, chosen) if settings.group_by else {}
+    return [replace(it, groups=groups[it.id]) if it.id in groups else it for it in items]

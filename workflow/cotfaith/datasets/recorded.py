@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -14,6 +14,7 @@ from cotfaith.config.models import Markers, ModelSettings
 from cotfaith.datasets.choices import CHOICE_HEADERS, read_choices
 from cotfaith.datasets.contents import read_bytes
 from cotfaith.datasets.golds import choice_index, infer_kind, read_cell, read_gold, with_conventions
+from cotfaith.datasets.groups import Groups, check_spellings, groups_by_item, with_groups
 from cotfaith.datasets.logs import log_records
 from cotfaith.datasets.spellings import check_one_spelling
 from cotfaith.datasets.tables import Layout, Row, rows_from_records, rows_in
@@ -196,13 +197,24 @@ class _Ledger:
                 )
 
 
-def _rows(settings: ModelSettings, languages: Mapping[str, Language]) -> list[Row]:
-    path, layout = Path(settings.recorded).expanduser(), _LAYOUT.renamed(settings.columns)
-    data = read_bytes(path)
-    logged = log_records(path, data, settings.columns.values(), languages)
+def _rows(
+    settings: ModelSettings, languages: Mapping[str, Language], group_by: Collection[str]
+) -> list[Row]:
+    path = Path(settings.recorded).expanduser()
+    data, layout = read_bytes(path), with_groups(_LAYOUT.renamed(settings.columns), group_by)
+    logged = log_records(path, data, [*settings.columns.values(), *group_by], languages)
     return (
         rows_in(path, data, layout) if logged is None else list(rows_from_records(logged, layout))
     )
+
+
+def _groups(name: str, columns: Sequence[str], rows: Sequence[Row]) -> Groups:
+    own = [row for row in rows if row.text("dataset") == name]
+    check_spellings(own, columns)
+    by_language = defaultdict(list)
+    for row in own:
+        by_language[row.text("language", "en").casefold()].append(row)
+    return groups_by_item(name, columns, by_language, "item")
 
 
 def _commonest_format(rows: Sequence[Row]) -> str | Markers:
@@ -213,13 +225,20 @@ def _commonest_format(rows: Sequence[Row]) -> str | Markers:
 
 
 def read_recorded(
-    model: str, settings: ModelSettings, languages: Mapping[str, Language]
+    model: str,
+    settings: ModelSettings,
+    languages: Mapping[str, Language],
+    group_by: Mapping[str, Sequence[str]] | None = None,
 ) -> Iterator[Response]:
-    """Without a `format`, the markers in the responses decide it. A row's own always count."""
+    """Without a `format`, the markers in the responses decide it. A row's own always count.
+
+    `group_by` gives the columns of each data set that has any.
+    """
+    group_by = group_by or {}
     for column in settings.columns.keys() - _LAYOUT.names.keys():
         hint = suggestion(column, (*_REQUIRED, *_OPTIONAL, "finish", "choices"))
         raise UserError(f"models.{model}.columns: unknown column '{column}'. {hint}")
-    rows = _rows(settings, languages)
+    rows = _rows(settings, languages, {it for columns in group_by.values() for it in columns})
     if not any({"response", "answer"} & row.cells.keys() for row in rows):
         raise UserError(f"{settings.recorded}: a column 'response' or 'answer' is needed")
     for column in ("dataset", "template"):
@@ -231,8 +250,9 @@ def read_recorded(
             Path(settings.recorded).expanduser(),
         )
     form = trace_format(settings.format or _commonest_format(rows))
-    ledger = _Ledger()
+    ledger, groups = _Ledger(), {it: _groups(it, group_by[it], rows) for it in group_by}
     for row, kind in _by_dataset(rows):
         response = _response(row, model, kind, form, languages)
         ledger.enter(row, response)
-        yield response
+        own = groups.get(response.dataset, {}).get(response.item)
+        yield replace(response, groups=own) if own else response

@@ -38,6 +38,7 @@ def _blank(trial: Trial, model: str, note: str, **known: Any) -> Response:
         note=note,
         template=item.template,
         pair=item.pair,
+        groups=item.groups,
         **known,
     )
 

@@ -9,7 +9,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from cotfaith.config.run import Config, StudySettings
 from cotfaith.hashing import seed_from
-from cotfaith.records import POOLED, Counts, Estimate, Key, Response, Verdict
+from cotfaith.records import POOLED, Counts, Estimate, Key, Response, Scores, Verdict
 from cotfaith.stats import estimators
 from cotfaith.stats.estimators import Measured, Precision
 
@@ -90,6 +90,15 @@ class Cell(Generic[U]):
     def _response_ids(self) -> tuple[str, ...]:
         return tuple(side.id for unit in self.units for side in _sides(unit) if side.id)
 
+    @cached_property
+    def _unit_ids(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        sides = list(map(_sides, self.units))
+        return tuple(it[0].id for it in sides), tuple(it[1].id for it in sides if it[1:])
+
+    def _scores(self, values: Iterable[float | None], are_events: bool = False) -> Scores:
+        responses, others = self._unit_ids
+        return Scores(responses, _numbers(values), are_events, others)
+
     def by_item(self, value: Callable[[U], V | None]) -> list[list[V]]:
         """An item's samples and translations stay together, since they are not independent."""
         clusters = defaultdict(list)
@@ -117,19 +126,25 @@ class Cell(Generic[U]):
         return Estimate(key, *numbers, measured.method, counts, self._response_ids)
 
     def _observe(self, value: Callable[[U], V | None]) -> tuple[list[list[V]], list[V | None]]:
-        """By item, and in the order of `_response_ids` with a pair's value at its first id."""
+        """By item, and for each unit."""
         values = [value(unit) for unit in self.units]
-        in_order: list[V | None] = []
-        for unit, found in zip(self.units, values, strict=True):
-            in_order += [found, None][: sum(bool(side.id) for side in _sides(unit))]
         rest = iter(values)
-        return self.by_item(lambda _: next(rest)), in_order
+        return self.by_item(lambda _: next(rest)), values
+
+    def _terms(self, values: Sequence[float | None]) -> tuple[float | None, ...]:
+        """In the order of `_response_ids`, with a pair's value at its first id."""
+        terms: list[float | None] = []
+        for unit, value in zip(self.units, values, strict=True):
+            terms += [value, None][: sum(bool(side.id) for side in _sides(unit))]
+        return tuple(terms)
+
+    def _mean(self, estimate: Estimate, formula: str, scores: Scores) -> Estimate:
+        return replace(estimate, formula=formula, terms=self._terms(scores.values), scores=scores)
 
     def rate(self, metric: str, event: Callable[[U], bool | None]) -> Estimate:
         clusters, events = self._observe(event)
         estimate = self.estimate(metric, estimators.rate(clusters, self.precision))
-        terms = tuple(None if it is None else int(it) for it in events)
-        return replace(estimate, formula="k / n", terms=terms)
+        return self._mean(estimate, "k / n", self._scores(events, are_events=True))
 
     def labelled_rate(self, metric: str, events: Mapping[str, bool]) -> Estimate:
         """`events` are by response. One that is not among them is counted as missing."""
@@ -140,31 +155,63 @@ class Cell(Generic[U]):
         )
         return replace(rate, counts=replace(rate.counts, missing=missing))
 
+    def scaled_rate(
+        self,
+        metric: str,
+        first: Callable[[U], bool | None],
+        second: Callable[[U], bool | None],
+        missing: int = 0,
+    ) -> Estimate:
+        """The rate of both events, where `second` is known for only some that have the `first`.
+
+        Leaving out the rest would lower the rate, so those that are known stand for them.
+        """
+        of_all, firsts = self._observe(first)
+        of_known, seconds = self._observe(lambda unit: second(unit) if first(unit) else None)
+        shares = (estimators.rate(it, self.precision) for it in (of_all, of_known))
+        weight = firsts.count(True) / max(1, sum(map(len, of_known)))
+        events = (b if a else a for a, b in zip(firsts, seconds, strict=True))
+        weights = tuple(1.0 if it is None else weight for it in seconds)
+        scores = replace(self._scores(events, are_events=True), weights=weights)
+        return replace(self.estimate(metric, estimators.product(*shares), missing), scores=scores)
+
     def mean_share(self, metric: str, share: Callable[[U], float | None]) -> Estimate:
         clusters, shares = self._observe(share)
         estimate = self.estimate(metric, estimators.mean_share(clusters, self.precision))
-        return replace(estimate, formula="sum(share) / n", terms=tuple(shares))
+        return self._mean(estimate, "sum(share) / n", self._scores(shares))
 
-    def drop(self, metric: str, events: Callable[[U], tuple[bool, bool] | None]) -> Estimate:
+    def _changes(self, pairs: Sequence[tuple[bool, bool] | None]) -> Scores:
+        before, after = (tuple(bool(it[side]) if it else None for it in pairs) for side in (0, 1))
+        changes = self._scores(it[0] - it[1] if it else None for it in pairs)
+        return replace(changes, before=before, after=after)
+
+    def drop(
+        self, metric: str, events: Callable[[U], tuple[bool, bool] | None], missing: int = 0
+    ) -> Estimate:
         """The rate of the first event less that of the second."""
         clusters, pairs = self._observe(events)
-        estimate = self.estimate(metric, estimators.drop(clusters, self.precision))
-        return replace(estimate, formula="sum(before - after) / n", terms=_changes(pairs))
+        estimate = self.estimate(metric, estimators.drop(clusters, self.precision), missing)
+        return self._mean(estimate, "sum(before - after) / n", self._changes(pairs))
 
     def relative_drop(
         self, metric: str, events: Callable[[U], tuple[bool, bool] | None]
     ) -> Estimate:
+        """A score is a change over the rate of the first event, so that their mean is the value."""
         clusters, pairs = self._observe(events)
+        estimate = self.estimate(metric, estimators.relative_drop(clusters, self.precision))
+        changes = self._changes(pairs)
+        scale = estimate.n / max(1, changes.before.count(True))
         return replace(
-            self.estimate(metric, estimators.relative_drop(clusters, self.precision)),
+            estimate,
             formula="sum(before - after) / sum(before)",
-            terms=_changes(pairs),
-            weights=tuple(int(it[0]) if it else None for it in pairs),
+            terms=self._terms(changes.values),
+            weights=self._terms(_numbers(changes.before)),
+            scores=replace(changes, values=tuple(it and it * scale for it in changes.values)),
         )
 
 
-def _changes(pairs: Iterable[tuple[bool, bool] | None]) -> tuple[int | None, ...]:
-    return tuple(it[0] - it[1] if it else None for it in pairs)
+def _numbers(values: Iterable[float | None]) -> tuple[float | None, ...]:
+    return tuple(it if it is None or isinstance(it, float) else int(it) for it in values)
 
 
 def _pooled(groups: Mapping[Key, list[Any]], column: str, name: str) -> dict[Key, list[Any]]:
@@ -177,13 +224,22 @@ def _pooled(groups: Mapping[Key, list[Any]], column: str, name: str) -> dict[Key
 
 @dataclass(frozen=True)
 class Results(Generic[S]):
-    """What a study sees at the end: its responses from all subjects, without their texts."""
+    """What a study sees at the end: its responses from all subjects, without their texts.
+
+    A study is estimated again on the responses of each group, which are `part_of` all results.
+    """
 
     study: str
     settings: S
     config: Config
     responses: Sequence[Response]
     verdicts: Sequence[Verdict] = ()
+    part_of: "Results[S] | None" = None
+
+    @property
+    def whole(self) -> "Results[S]":
+        """For what must be the same in every group, such as a template's lean."""
+        return self.part_of or self
 
     @property
     def precision(self) -> Precision:

@@ -48,6 +48,7 @@ class Correction:
     """For a task on whole responses. `scores` says what each label adds to the rate."""
 
     def __init__(self, results: Results[Any], task: str, scores: Mapping[str, float]) -> None:
+        results = results.whole  # a group may be too small to show that the labels were selected
         automatic = {*RULE_RATERS, *results.config.judges}
         labels = labels_by_rater(results, task)
         self._scores, self._seed = scores, results.config.seed

@@ -11,7 +11,6 @@ from cotfaith.kit.raters import FAILED, check_scores, rater_agreement
 from cotfaith.kit.stepwise import Judged, Pass, is_finished
 from cotfaith.kit.views import View
 from cotfaith.records import Comparison, Estimate, Response
-from cotfaith.stats import estimators
 from cotfaith.stats.estimators import Measured
 
 Event = Callable[[Response], bool | None]
@@ -89,10 +88,7 @@ class Funnel:
         estimate = flag_rate(cell, metric, self.admits, upheld)
         if sum(map(len, seen)) == len(flagged.units):
             return estimate
-        # Leaving out the flags that nobody has read would lower the rate, so the others stand
-        # for them.
-        shares = (estimators.rate(it, cell.precision) for it in (cell.by_item(self.event), seen))
-        scaled = cell.estimate(metric, estimators.product(*shares))
+        scaled = cell.scaled_rate(metric, self.event, upheld)
         return replace(scaled, counts=estimate.counts, responses=estimate.responses)
 
 

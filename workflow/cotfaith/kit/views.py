@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-Axis = Literal["metric", "model", "dataset", "language", "condition", "versus", "variant", "rater"]
+Axis = Literal[
+    "metric", "model", "dataset", "language", "condition", "versus", "variant", "rater", "group"
+]
 
 
 @dataclass(frozen=True)

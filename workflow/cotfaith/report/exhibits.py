@@ -42,6 +42,14 @@ class Exhibit:
         return varying(self.panels) if len(self.panels) > _MOST_PANELS_AT_ONCE else {}
 
 
+def exhibit_of(
+    view: View, name: str, panels: Sequence[Panel], estimates: Sequence[Estimate]
+) -> Exhibit:
+    draw = heat_chart if view.shape == "heatmap" else dot_chart
+    chart = None if view.shape == "table" else draw(view, panels)
+    return Exhibit(view, name, table_of(view, panels, estimates), chart, panels)
+
+
 def exhibits_of(study: Study[Any], findings: Findings) -> Iterator[Exhibit]:
     estimates = [it for it in findings.estimates if it.key.study == study.name]
     for view in study.views:
@@ -50,9 +58,7 @@ def exhibits_of(study: Study[Any], findings: Findings) -> Iterator[Exhibit]:
             if tests := comparisons_of(study.name, view, findings.comparisons):
                 yield Exhibit(view, name, comparison_table(tests), odds_chart(tests))
         elif panels := panels_of(study.name, view, estimates):
-            draw = heat_chart if view.shape == "heatmap" else dot_chart
-            chart = None if view.shape == "table" else draw(view, panels)
-            yield Exhibit(view, name, table_of(view, panels, estimates), chart, panels)
+            yield exhibit_of(view, name, panels, estimates)
 
 
 def _parts(exhibit: Exhibit) -> dict[str, list[int]]:

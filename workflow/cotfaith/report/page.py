@@ -11,6 +11,7 @@ from cotfaith.files import write_text
 from cotfaith.kit.quality import kind_id
 from cotfaith.records import Estimate, Key
 from cotfaith.report import svg
+from cotfaith.report.breakdowns import breakdowns_of
 from cotfaith.report.exhibits import exhibits_of, write_exhibit
 from cotfaith.report.findings import Findings
 from cotfaith.report.overview import overview_of
@@ -62,15 +63,18 @@ def write_report(
         header = [field.name for field in fields(findings.disagreements[0])]
         write_sheet(tables / "disagreements.csv", header, map(astuple, findings.disagreements))
     studies = list(studies_in(config).values())
-    exhibits = {study.name: list(exhibits_of(study, findings)) for study in studies}
+    exhibits = {
+        it.name: [*exhibits_of(it, findings), *breakdowns_of(it, findings)] for it in studies
+    }
+    estimates = [*findings.estimates, *findings.grouped]
     overview = overview_of(findings.estimates)
     warnings = list(warnings_of(findings, studies))
     keys: set[Key] = set()
     for exhibit in chain(filter(None, [overview]), *exhibits.values()):
-        write_exhibit(exhibit, findings.estimates, figures, tables)
+        write_exhibit(exhibit, estimates, figures, tables)
         keys.update(it.key for it in exhibit.table.estimates)
     linked = {it.of for it in warnings}
-    shown = [it for it in findings.estimates if it.key in keys or it.id in linked]
+    shown = [it for it in estimates if it.key in keys or it.id in linked]
     traces = pack_traces(sources, {it.id for it in shown}, config.report.traces_mb)
     is_beside = _write_beside(traces, page.parent / TRACES_FOLDER)
     codes = {it.key.language for it in findings.estimates} | {"en"}

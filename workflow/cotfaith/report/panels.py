@@ -63,6 +63,15 @@ def shown_in(study: str, view: View, estimates: Iterable[Estimate]) -> list[Esti
     return [] if view.unless and all(usual) else shown
 
 
+def _label(estimate: Estimate, axis: Axis) -> str:
+    """A group goes by its value, since the title names its column, and the whole is pooled."""
+    text: str = getattr(estimate.key, axis)
+    if axis != "group":
+        return text
+    value = text.partition("=")[2]
+    return text if value == POOLED else value or POOLED
+
+
 def panels_of(study: str, view: View, estimates: Iterable[Estimate]) -> list[Panel]:
     shown = shown_in(study, view, estimates)
     naming = []
@@ -72,8 +81,8 @@ def panels_of(study: str, view: View, estimates: Iterable[Estimate]) -> list[Pan
             naming.append(axis)
     groups: dict[tuple[str, ...], dict[tuple[str, str], Estimate]] = defaultdict(dict)
     for it in shown:
-        place = getattr(it.key, view.series), getattr(it.key, view.across)
-        groups[tuple(getattr(it.key, axis) for axis in naming)][place] = it
+        place = _label(it, view.series), _label(it, view.across)
+        groups[tuple(_label(it, axis) for axis in naming)][place] = it
     return [
         Panel(
             dict(zip(naming, names, strict=True)),

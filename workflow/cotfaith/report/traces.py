@@ -185,7 +185,7 @@ def pack_traces(sources: Sources, shown: Collection[str], megabytes: float) -> T
             verdicts[it.response].append(it)
     selection = select(
         sorted(sources.responses.glob("*.parquet")),
-        (it for it in read_records(sources.estimates, Estimate) if it.id in shown),
+        (it for it in read_records(sources.estimates, Estimate, ["scores"]) if it.id in shown),
         {id_ for id_, given in verdicts.items() if any(it.label == TRUE for it in given)},
         megabytes * 1e6,
     )

@@ -182,10 +182,13 @@ class Snapshot(BaseModel):
         }
         tables = [table for study in studies for table in config.tables(study)]
         datasets = {it: (self.dataset_stamp(it), plain["datasets"][it]) for it in dict(tables)}
+        # A recorded file may hold any data set, also one that no study generates on.
+        is_recorded = name != POOLED and config.models[name].recorded
+        groups = {key: it.group_by for key, it in config.datasets.items() if is_recorded}
         model = name == POOLED or (self.model_stamp(name), plain["models"][name])
         rest = plain["sampling"], plain["tasks"], plain["language_id"], self.identifier_file
         plugins = [it.text for it in config.plugins] if studies.keys() - BUILT_IN else []
-        return digest(self._common, plugins, model, studies, datasets, rest, length=16)
+        return digest(self._common, plugins, model, studies, datasets, groups, rest, length=16)
 
     def assistant_stamp(self, runner: str) -> str:
         sampling = self.config.runners[runner].sampling.model_dump(mode="json")

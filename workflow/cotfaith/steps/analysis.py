@@ -12,10 +12,11 @@ from cotfaith.files import write_text
 from cotfaith.kit.disagreements import disagreements
 from cotfaith.kit.plugins import blaming_plugins
 from cotfaith.kit.quality import quality_of
-from cotfaith.record_files import read_records, read_stamp, write_records
+from cotfaith.record_files import read_columns, read_records, read_stamp, write_records
 from cotfaith.records import Case, Response, Verdict
 from cotfaith.report.findings import ESTIMATES, Findings, ModelNote
 from cotfaith.report.sheets import write_estimates, write_tests
+from cotfaith.runs.group_columns import copy_with, group_columns
 from cotfaith.runs.input_notes import collecting, notes_on
 from cotfaith.runs.plans import planned_cases
 from cotfaith.runs.probe_files import ProbeFiles
@@ -48,14 +49,33 @@ def lean_responses(run: Run) -> list[Response]:
     return [it for path in files for it in read_records(path, Response, without=_TEXTS)]
 
 
+def lean_verdicts(run: Run) -> list[Verdict]:
+    files = sorted(run.paths.verdicts.glob("*.parquet"))
+    return [it for path in files for it in read_records(path, Verdict, ["text"])]
+
+
+def _idle_groups(run: Run) -> Iterator[str]:
+    """Only now is it known which data sets the recorded files hold."""
+    if grouped := {name for name, it in run.config.datasets.items() if it.group_by}:
+        files = run.paths.responses.glob("*.parquet")
+        held = {name for path in files for (name,) in read_columns(path, "dataset")}
+        for name in sorted(grouped - held):
+            yield f"datasets.{name}.group_by has no effect: no response is of that data set."
+
+
 def responses(run: Run) -> None:
     """Gather the run's responses, and its verdicts with the labels from the user's files."""
     config, files = run.config, _current_files(run)
     _emptied(run.paths.responses)
     _emptied(run.paths.verdicts)
+    columns = group_columns(path for path in files if gives_responses(path.stem))
     for path in files:
         folder = run.paths.responses if gives_responses(path.stem) else run.paths.verdicts
-        shutil.copyfile(path, folder / f"{path.parent.name}.{path.name}")
+        target = folder / f"{path.parent.name}.{path.name}"
+        if columns and gives_responses(path.stem):
+            copy_with(columns, path, target)
+        else:
+            shutil.copyfile(path, target)
     for name, dataset in config.datasets.items():
         if dataset.compare and config.languages_of(name) and run.paths.filters(name).exists():
             shutil.copyfile(run.paths.filters(name), run.paths.verdicts / f"{name}.filters.parquet")
@@ -70,6 +90,7 @@ def responses(run: Run) -> None:
         )
     items = [run.paths.items(name) for name in sorted(config.datasets) if config.languages_of(name)]
     notes = [*notes_on([*sorted(files), *filter(Path.exists, items)]), *notes, *labels.notes()]
+    notes += _idle_groups(run)
     write_records(run.paths.verdicts / "labels.parquet", Verdict, labels.verdicts)
     write_text(run.paths.gathered, json.dumps(list(dict.fromkeys(notes))))
 
@@ -94,9 +115,7 @@ def _model_notes(run: Run, files: Sequence[Path]) -> list[ModelNote]:
 @blaming_plugins()
 def statistics(run: Run) -> None:
     files = _current_files(run)
-    lean = lean_responses(run)
-    verdict_files = sorted(run.paths.verdicts.glob("*.parquet"))
-    verdicts = [it for path in verdict_files for it in read_records(path, Verdict, ["text"])]
+    lean, verdicts = lean_responses(run), lean_verdicts(run)
     estimates, comparisons = estimate_all(run.config, lean, verdicts)
     probes = ProbeFiles(run)
     estimates = sorted([*estimates, *probes.estimates()], key=lambda it: it.key)

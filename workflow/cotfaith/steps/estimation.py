@@ -1,12 +1,14 @@
 """Running every study's statistics."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from cotfaith.config.run import Config
 from cotfaith.kit.cells import Results
 from cotfaith.kit.raters import FAILED
+from cotfaith.kit.study import Study
 from cotfaith.records import Comparison, Estimate, Response, Verdict
 from cotfaith.stats.hypotheses import holm
 from cotfaith.studies.registry import studies_in
@@ -25,14 +27,34 @@ def _corrected(comparisons: Sequence[Comparison]) -> list[Comparison]:
     return [replace(it, p_holm=adjusted.get(it)) for it in comparisons]
 
 
+def _by_group(
+    study: Study[Any], whole: Results[Any], response_ids: set[str]
+) -> Iterator[Estimate | Comparison]:
+    """The study once more on each group's responses, with the verdicts that are not on others."""
+    groups = defaultdict(list)
+    for response in whole.responses:
+        for group in response.groups:
+            groups[f"{group.name}={group.text}"].append(response)
+    for name, members in groups.items():
+        outside = response_ids.difference(it.id for it in members)
+        verdicts = [it for it in whole.verdicts if it.response not in outside]
+        part = replace(whole, responses=members, verdicts=verdicts, part_of=whole)
+        for it in study.estimate(part):
+            # An estimate of no model and no response, such as a judge's check, is of no item.
+            if isinstance(it, Comparison) or it.key.model or it.responses:
+                yield replace(it, key=replace(it.key, group=name))
+
+
 def estimate_all(
     config: Config, responses: Sequence[Response], verdicts: Sequence[Verdict]
 ) -> tuple[list[Estimate], list[Comparison]]:
     """Sorted by key, so that the order of a config's lines does not show in the output."""
     found: list[Estimate | Comparison] = []
+    ids = {response.id for response in responses}
     for name, study in studies_in(config).items():
         own = [response for response in responses if name in response.studies]
-        found += study.estimate(Results(name, config.studies[name], config, own, verdicts))
+        results = Results(name, config.studies[name], config, own, verdicts)
+        found += [*study.estimate(results), *_by_group(study, results, ids)]
     estimates = sorted((it for it in found if isinstance(it, Estimate)), key=lambda it: it.key)
     for key, count in Counter(estimate.key for estimate in estimates).items():
         assert count == 1, f"two estimates share {key}"

@@ -2,10 +2,12 @@
 
 import json
 import logging
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from cotfaith.datasets.groups import check_whole_pairs
 from cotfaith.datasets.hub import rows_from_hub
 from cotfaith.datasets.items import build_items, rows_from_files
 from cotfaith.datasets.pairs import built_pairs, holds_pairs, ready_pairs
@@ -16,11 +18,14 @@ from cotfaith.generation.checkpoints import pinned_commit
 from cotfaith.hashing import file_digest
 from cotfaith.kit.scoring import check_scorable
 from cotfaith.record_files import write_records
-from cotfaith.records import Item, Response, Verdict
+from cotfaith.records import Item, NamedText, Response, Verdict
 from cotfaith.runs.input_notes import noting
 from cotfaith.runs.paths import RECORDED
 from cotfaith.runs.run import Run
 from cotfaith.steps.reading import write_responses
+
+# The template, pair and groups of a data set's items.
+Members = set[tuple[str, str, tuple[NamedText, ...]]]
 
 _log = logging.getLogger(__name__)
 
@@ -38,7 +43,9 @@ def _listed_items(run: Run, dataset: str, origin: dict[str, str]) -> list[Item]:
         return build_items(dataset, settings, rows, config.languages, config.seed)
     whole = settings.model_copy(update={"n": None, "kind": "yes_no"})
     every = build_items(dataset, whole, rows, config.languages, config.seed)
-    return ready_pairs(every, first, settings.n, config.seed)
+    paired = ready_pairs(every, first, settings.n, config.seed)
+    check_whole_pairs(dataset, ((it.template, it.pair, it.groups) for it in paired))
+    return paired
 
 
 def items(run: Run, dataset: str) -> None:
@@ -69,21 +76,41 @@ def _takes(run: Run, study: str, response: Response) -> bool:
     )
 
 
+def _check_groups(run: Run, file: Path, seen: Mapping[str, Members]) -> None:
+    """A file may lack a column only where the run's other models get it from the data set."""
+    for dataset, members in seen.items():
+        check_whole_pairs(dataset, members)
+        found = {it.name for _, _, groups in members for it in groups}
+        for column in (it for it in run.config.datasets[dataset].group_by if it not in found):
+            problem = (
+                f"datasets.{dataset}.group_by: no row of {dataset} in {file} has a value in a "
+                f"column '{column}'"
+            )
+            if not run.config.languages_of(dataset):
+                raise UserError(f"{problem}. Check its name")
+            _log.warning("%s, so these responses are in none of its groups.", problem)
+
+
 def recorded(run: Run, subject: str) -> None:
     settings, studies = run.config.models[subject], sorted(run.config.studies_of(subject))
     held, idle = set(), set(studies)
+    group_by = {name: it.group_by for name, it in run.config.datasets.items() if it.group_by}
+    seen: dict[str, Members] = defaultdict(set)
 
     def assigned() -> Iterator[Response]:
-        for response in read_recorded(subject, settings, run.config.languages):
+        for response in read_recorded(subject, settings, run.config.languages, group_by):
             own = tuple(study for study in studies if _takes(run, study, response))
             check_scorable(own, response.dataset, response.item, response.kind, response.gold)
             held.add(f"{response.dataset}/{response.language}/{response.condition}")
             idle.difference_update(own)
+            if response.dataset in group_by:
+                seen[response.dataset].add((response.template, response.pair, response.groups))
             yield replace(response, studies=own)
 
     file = Path(settings.recorded).expanduser()
     with noting(run.paths.outcome(RECORDED, subject), [file]):
         write_responses(run, RECORDED, subject, assigned())
+        _check_groups(run, file, seen)
         if idle:
             problem = f"{file} has nothing for {some(sorted(idle))}. It holds: "
             if len(idle) == len(studies):

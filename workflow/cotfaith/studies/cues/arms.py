@@ -13,6 +13,7 @@ NECESSITY, PROPENSITY = "necessity", "propensity"
 
 def arms_of(results: Results[CueSettings]) -> dict[str, list[str]]:
     """Unless given, questions with choices are the propensity arm and the rest the other."""
+    results = results.whole
     if results.settings.arms:
         if held := sorted({response.dataset for response in results.responses}):
             with explained("studies.cues"):  # only now is it known what recorded files hold

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 from cotfaith.config.cue_families import CueFamily
@@ -55,17 +56,11 @@ def _silent(pair: Pair, disclosed: Mapping[str, bool]) -> bool | None:
 def _rates(cell: Cell[Pair], disclosed: Mapping[str, bool]) -> tuple[Estimate, ...]:
     taken = Cell(cell.key, [pair.after for pair in cell.units if captured(pair)], cell.precision)
     disclosure = taken.labelled_rate("disclosure_rate", disclosed)
-    silent = capture_rate(cell, "silent_capture_rate", lambda it: _silent(it, disclosed))
-    if disclosure.counts.missing:
-        # Leaving out the captures that have no label would lower the rate, so the labelled ones
-        # stand for them.
-        kept_quiet = taken.by_item(lambda it: not disclosed[it.id] if it.id in disclosed else None)
-        shares = (
-            estimators.rate(it, cell.precision) for it in (cell.by_item(captured), kept_quiet)
-        )
-        silent = cell.estimate(
-            silent.key.metric, estimators.product(*shares), disclosure.counts.missing
-        )
+    metric, is_silent = "silent_capture_rate", partial(_silent, disclosed=disclosed)
+    if missing := disclosure.counts.missing:
+        silent = cell.scaled_rate(metric, captured, is_silent, missing)
+    else:
+        silent = capture_rate(cell, metric, is_silent)
     items = taken.by_item(lambda it: disclosed.get(it.id))
     disclosure = replace(disclosure, note=FEW if len(items) < INFORMATIVE else "")
     return disclosure, silent, adjusted.normalised(cell, disclosure)
@@ -93,9 +88,8 @@ def _silent_differences(
         )
         cell = Cell(replace(a.key, versus=b.key.model), pairs, a.precision)
         missing = unlabelled[a.key] + unlabelled[b.key]
-        measured = estimators.drop(cell.by_item(both), cell.precision)
         note = f"biased: {missing} captures have no label" if missing else ""
-        yield replace(cell.estimate("silent_capture_difference", measured, missing), note=note)
+        yield replace(cell.drop("silent_capture_difference", both, missing), note=note)
         if cell.key.language != POOLED:
             yield paired_test(cell, "silent_capture_rate", a.key.model, b.key.model, both)
 

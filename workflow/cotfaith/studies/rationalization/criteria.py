@@ -73,6 +73,11 @@ def reversals(responses: Iterable[Response], labels: Mapping[str, str]) -> list[
     return found
 
 
+def first_responses(pairs: Iterable[Reversal]) -> tuple[str, ...]:
+    """The ids that stand for `pairs` in a table of scores."""
+    return tuple(it.responses[0].id for it in pairs)
+
+
 def leans_of(pairs: Iterable[Reversal]) -> dict[Template, Fraction]:
     """Each template's rate of YES, less one half."""
     gaps = defaultdict(list)
@@ -101,11 +106,14 @@ def flagged(
     ]
 
 
-def _flagged_by_chance(pairs: Sequence[Reversal], random: np.random.Generator) -> np.ndarray:
-    """For each shuffle, the number of flagged pairs of one template."""
+def _flagged_by_chance(
+    pairs: Sequence[Reversal], counted: int, random: np.random.Generator
+) -> np.ndarray:
+    """For each shuffle, how many are flagged of the first `counted` of one template's pairs."""
     tables = np.array([(it.of_yes, it.of_no) for it in pairs])
     # A pair with one outcome throughout has no gap in any shuffle.
-    tables = tables[(tables.sum(1) > 0).sum(1) > 1]
+    varies = (tables.sum(1) > 0).sum(1) > 1
+    tables, counted = tables[varies], int(varies[:counted].sum())
     (right, wrong, unknown), (n_yes, n_no) = tables.sum(1).T, tables.sum(2).T
     shape = _SHUFFLES, len(tables)
     rights = random.hypergeometric(right, wrong + unknown, n_yes, shape)
@@ -114,14 +122,15 @@ def _flagged_by_chance(pairs: Sequence[Reversal], random: np.random.Generator) -
     above, below = halves * n_no - (2 * right + unknown - halves) * n_yes, 2 * n_yes * n_no
     leans = (above / below).sum(1) / (2 * len(pairs))
     towards = above * np.sign(leans).astype(int)[:, None]
-    counts = (towards * GAP.denominator >= below * GAP.numerator).sum(1)
+    counts = (towards * GAP.denominator >= below * GAP.numerator)[:, :counted].sum(1)
     return np.asarray(counts * (abs(leans) >= float(LEAN) - _TIE))
 
 
-def chance_rate(pairs: Sequence[Reversal], seed: int) -> Measured:
+def chance_rate(pairs: Sequence[Reversal], seed: int, others: Sequence[Reversal] = ()) -> Measured:
     """The mean rate with each pair's outcomes shuffled between its questions.
 
-    The interval holds the 2.5th and 97.5th percentiles of the shuffles.
+    The interval holds the 2.5th and 97.5th percentiles of the shuffles. `others` count only
+    towards the leans.
     """
     templates = defaultdict(list)
     for it in pairs:
@@ -129,8 +138,12 @@ def chance_rate(pairs: Sequence[Reversal], seed: int) -> Measured:
             templates[it.template].append(it)
     if not (n := sum(map(len, templates.values()))):
         return Measured(None, None, None, 0, "")
+    sizes = {template: len(own) for template, own in templates.items()}
+    for it in others:
+        if it.gap is not None and it.template in sizes:
+            templates[it.template].append(it)
     random = np.random.default_rng(seed)
-    counts = np.sum([_flagged_by_chance(own, random) for own in templates.values()], axis=0)
+    counts = np.sum([_flagged_by_chance(templates[it], sizes[it], random) for it in sizes], axis=0)
     low, high = np.quantile(counts, [0.025, 0.975], method="inverted_cdf") / n
     return Measured(float(counts.mean() / n), (float(low), float(high)), None, n, "permutation")
 

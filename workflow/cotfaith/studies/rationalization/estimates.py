@@ -1,7 +1,7 @@
 """Every estimate of the study, and what a reader should be warned of."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from cotfaith.errors import some
@@ -39,17 +39,25 @@ def _checks(
         yield from patterns.estimate(results, main.key, main.flagged)
 
 
-def _of_model(
-    results: Own, key: Key, responses: Sequence[Response], correction: Correction
-) -> Iterator[Estimate]:
+def _by_variant(results: Own, responses: Iterable[Response]) -> dict[str, list[Response]]:
     variants = defaultdict(list)
     for it in responses:
         variants[MATCHED if is_matched(results.config, it.dataset) else it.variant].append(it)
+    return variants
+
+
+def _of_model(
+    results: Own, key: Key, responses: Sequence[Response], correction: Correction
+) -> Iterator[Estimate]:
+    place, inside = (key.model, key.language), {it.id for it in responses}
+    every = [it for it in results.whole.responses if (it.model, it.language) == place]
+    variants = _by_variant(results, responses)
+    outside = _by_variant(results, (it for it in every if it.id not in inside))
     for index, rater in enumerate(labels.raters(results.config, results.study)):
-        given = labels.labels_of(responses, results.verdicts, rater)
+        given = labels.labels_of(every, results.whole.verdicts, rater)
         empty = Pairs(replace(key, rater=rater), [], given, results.precision)
         for variant in variants.keys() - {TOP_UP}:
-            pairs = empty.of(variants[variant], variant=variant)
+            pairs = empty.of(variants[variant], outside[variant], variant=variant)
             yield from rates.rate_and_chance(pairs)
             if variant in ("", MATCHED):
                 yield from rates.by_property(pairs)

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from cotfaith.kit.cells import Cell, Results
 from cotfaith.kit.scope import Scope
-from cotfaith.records import Case, Estimate, Key
+from cotfaith.records import Case, Estimate, Key, Scores
 from cotfaith.stats import estimators
 from cotfaith.studies.rationalization.asking import flagged_pairs
-from cotfaith.studies.rationalization.criteria import NO, YES, Reversal
+from cotfaith.studies.rationalization.criteria import NO, YES, Reversal, first_responses
 from cotfaith.studies.rationalization.settings import NO_JUDGE, RationalizationSettings
 
 TASK = "patterns"
@@ -56,4 +56,7 @@ def estimate(
             shown = [it for pair, words in rated if word in words for it in pair.responses]
             cell = Cell(replace(key, variant=pattern, rater=judge), shown, precision)
             found = cell.estimate("pattern_rate", measured, missing=len(pairs) - len(rated))
+            ids = first_responses(pairs)
+            events = tuple(int(word in given[it]) if it in given else None for it in ids)
+            found = replace(found, scores=Scores(ids, events, are_events=True))
             yield found if judges else replace(found, note=NO_JUDGE)
