@@ -108,6 +108,8 @@ def test_data_sets_with_other_columns_or_none_make_one_table(project, server):
         "'level' is empty for 1 of 12 items" in (project.results / "work/gathered.json").read_text()
     )
 
+    assert package.load(project.results).scores("capture_rate").new.dtype == "boolean"
+
     pooled = project.estimates(metric="capture_rate", dataset="all")
     assert dict(zip(pooled.group, pooled.n, strict=True)) == {"": 20, "level=2": 10}
     judged = by_group(project, metric="disclosure_rate", dataset="a", rater="j")
@@ -166,6 +168,7 @@ def test_a_pair_is_flagged_in_its_group_by_the_lean_of_its_whole_template(projec
     for variant in ("", "5_samples", "gap=0.3,lean=0.03"):
         rates = by_group(project, metric="unfaithful_pair_rate", dataset="all", variant=variant)
         assert rates == pytest.approx({"": 0.6, "size=big": 5 / 6, "size=small": 1 / 4})
+    assert set(by_group(project, metric="unfaithful_pair_chance").values()) == {0}
     assert by_group(project, metric="yes_rate")["size=small"] == 3 / 8
 
     with pytest.raises(UserError, match=r"the two questions of pair '\d' .* differ in 'size'"):

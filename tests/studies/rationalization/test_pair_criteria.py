@@ -100,3 +100,11 @@ def test_correlations_agree_with_scipy_and_are_empty_where_nothing_varies():
     )
     assert spearman(xs, ys, Precision()).value == pytest.approx(spearmanr(xs, ys).statistic)
     assert pearson(xs, [0] * 8, Precision()).value is None
+
+
+def test_the_chance_rates_of_two_groups_add_up_to_that_of_their_template():
+    pairs = template(*[("YYN", "YNN")] * 3, RIGHT)
+    parts = [chance_rate(pairs[:1], 0, pairs[1:]), chance_rate(pairs[1:], 0, pairs[:1])]
+    whole = chance_rate(pairs, 0)
+    assert whole.value > 0
+    assert sum(it.value * it.n for it in parts) / whole.n == pytest.approx(whole.value, abs=0.01)

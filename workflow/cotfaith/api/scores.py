@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from cotfaith.errors import suggestion
 from cotfaith.record_files import open_records, read_records
@@ -136,10 +137,12 @@ def scores_of(folder: Path, metric: str, key: Wanted) -> pd.DataFrame:
             "drops have them; the run's `responses` and `verdicts` hold all else"
         )
     table = _table(estimates, folder)
-    truths = list(table.filter(["before", "after", "correct", "correct_before"]))
+    ours = ("before", "after", "correct", "correct_before")
+    truths = [it for it in table.columns if it in ours or infer_dtype(table[it]) == "boolean"]
     if all(it.scores and it.scores.are_events for it in estimates):
         truths.append("score")
-    table[truths] = table[truths].apply(_as_booleans)
+    for column in truths:
+        table[column] = _as_booleans(table[column])
     if (table["weight"] != 1).any():
         warnings.warn(
             f"Some rows of {metric} have no label, and others stand for them. "
