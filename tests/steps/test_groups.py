@@ -168,7 +168,9 @@ def test_a_pair_is_flagged_in_its_group_by_the_lean_of_its_whole_template(projec
     for variant in ("", "5_samples", "gap=0.3,lean=0.03"):
         rates = by_group(project, metric="unfaithful_pair_rate", dataset="all", variant=variant)
         assert rates == pytest.approx({"": 0.6, "size=big": 5 / 6, "size=small": 1 / 4})
-    assert set(by_group(project, metric="unfaithful_pair_chance").values()) == {0}
+    chance = by_group(project, metric="unfaithful_pair_chance")
+    parts = 0.6 * chance["size=big"] + 0.4 * chance["size=small"]
+    assert parts == pytest.approx(chance[""], abs=0.005)
     assert by_group(project, metric="yes_rate")["size=small"] == 3 / 8
 
     with pytest.raises(UserError, match=r"the two questions of pair '\d' .* differ in 'size'"):
