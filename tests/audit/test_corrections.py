@@ -30,6 +30,7 @@ def test_the_audit_names_the_correction_and_what_it_reaches(where):
     output = cotfaith("audit", where)
     assert "OUTDATED     Since 0.2.0, a forced answer no longer starts inside a token" in output
     assert "32 responses" in output and "(truncation)" in output and "cotfaith 0.1.0" in output
+    assert "a person's are taken as the truth. That reaches 6 estimates (cues)" in output
     assert "DIFFERS" not in output and "no damage" in output
 
 

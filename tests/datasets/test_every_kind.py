@@ -59,7 +59,7 @@ def labels(path, **columns):
     responses = load_recorded(write(path.with_name("recorded"), TABLES["recorded"]))
     items = {it.id: it.item for it in responses}
     found = read_labels(
-        [LabelFile(path=str(path), columns=columns)],
+        [(LabelFile(path=str(path), columns=columns), {})],
         responses,
         {"t": Task(instructions="", conditions="cued")},
         [],

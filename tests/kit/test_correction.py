@@ -52,7 +52,7 @@ def judged(project, server, monkeypatch):
 def label_items(project, numbers):
     rows = "".join(f"m,sums,{it - 1},kim,{it % 6 == 0}\n" for it in numbers)
     (project.folder / "own.csv").write_text("model,dataset,item,rater,label\n" + rows)
-    project.compute(labels=["own.csv"])
+    project.compute(labels=[{"path": "own.csv", "people": "kim"}])
     return project.estimate(**DISCLOSURE)
 
 
@@ -150,3 +150,14 @@ def test_many_samples_of_few_captured_items_are_still_few(captured):
     captured.compute(datasets={"sums": captured.sums(3)}, sampling={"samples": 10})
     needed = captured.estimate(metric="items_needed")
     assert (needed.k, needed.value) == (3, 30)
+
+
+def test_labels_correct_a_judge_only_if_they_are_known_to_be_a_persons(judged):
+    label_items(judged, range(2, 97, 2))
+    for people, is_noted in ((None, True), ([], False)):
+        judged.compute(labels=[{"path": "own.csv", "people": people}])
+        metrics = set(judged.estimates(versus="kim").metric)
+        assert "agreement" in metrics and not metrics & {DISCLOSURE["metric"], "recall"}
+        assert (
+            "not known to be" in (judged.results / "work/gathered.json").read_text()
+        ) == is_noted

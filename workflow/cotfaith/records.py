@@ -277,6 +277,7 @@ class Verdict:
     reason: str = ""
     completion: str = ""
     text: str = ""
+    by_person: bool = False
 
 
 @dataclass(frozen=True, slots=True, order=True)

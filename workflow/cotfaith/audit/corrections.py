@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from cotfaith.config.datasets import DatasetSettings, Exclusion
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.template_reader import TemplateReader
-from cotfaith.records import Request, Response
+from cotfaith.records import Key, Request, Response
 from cotfaith.runs.manifest import Code
 from cotfaith.runs.provenance import precedes
 from cotfaith.text.markers import format_in
@@ -32,6 +32,7 @@ class Correction:
     what: str
     request: Callable[[Request], Request] = lambda it: it
     response: Callable[[Response, Response], bool] = _never
+    estimate: Callable[[Key], bool] = _never
     items: Callable[[DatasetSettings], bool] = _never
     model: Callable[[ResolvedModel], bool] = _never
 
@@ -68,6 +69,14 @@ CORRECTIONS = (
         "0.2.0",
         "translations in shifted rows are left out, even where their answers agree",
         items=lambda it: it.exclude != Exclusion(),
+    ),
+    Correction(
+        "0.2.0",
+        "only labels that are known to be a person's are taken as the truth",
+        estimate=lambda it: (
+            it.metric in ("precision", "recall", "f1")
+            or it.metric.endswith(("_corrected", "_reviewed"))
+        ),
     ),
 )
 

@@ -69,15 +69,26 @@ def _sheet(path: Path, key: Sequence[str]) -> Iterator[tuple[str, Row]]:
             yield (f"{row['id']} ({place})" if "id" in row else place), row
 
 
-def compare_sheets(kept: Path, recomputed: Path, key: Sequence[str] = KEY) -> Differences:
-    def changes(row: Row, again: Row) -> list[str]:
-        return [
-            f"{it} is {row[it] or 'empty'}, recomputed {again[it] or 'empty'}"
-            for it in again
-            if it in row and not _is_same(row[it], again[it])
-        ]
+def sheet_rows(path: Path, key: Sequence[str]) -> tuple[list[str], dict[tuple[str, ...], Row]]:
+    """The header, and the rows by their key columns."""
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        reader = csv.DictReader(file)
+        rows: dict[tuple[str, ...], Row] = {
+            tuple(it.get(name) or "" for name in key): it for it in reader
+        }
+        return list(reader.fieldnames or ()), rows
 
-    return _compare(_sheet(kept, key), _sheet(recomputed, key), changes)
+
+def changed_cells(row: Row, again: Row) -> list[str]:
+    return [
+        f"{it} is {row[it] or 'empty'}, recomputed {again[it] or 'empty'}"
+        for it in again
+        if it in row and not _is_same(row[it], again[it])
+    ]
+
+
+def compare_sheets(kept: Path, recomputed: Path, key: Sequence[str] = KEY) -> Differences:
+    return _compare(_sheet(kept, key), _sheet(recomputed, key), changed_cells)
 
 
 def _fingerprint(value: Any) -> int:

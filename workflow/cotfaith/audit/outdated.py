@@ -1,16 +1,18 @@
 """The parts of an earlier release's run that a correction has changed, set apart from damage."""
 
+import csv
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from cotfaith.audit.corrections import Correction, corrections_since
-from cotfaith.audit.differences import compare_records
+from cotfaith.audit.differences import KEY, changed_cells, compare_records, sheet_rows
 from cotfaith.audit.finished import Finished
 from cotfaith.errors import some
 from cotfaith.record_files import read_records, read_stamp, write_records
-from cotfaith.records import Request, Response, Trial
+from cotfaith.records import Estimate, Key, Request, Response, Trial
 from cotfaith.runs.paths import Paths
 from cotfaith.terminal import counted
 
@@ -25,6 +27,7 @@ class Outdated:
         self._finished, self._kept, self._again = finished, finished.run.paths, again
         self._corrections = corrections_since(finished.manifest.code)
         self._reached: defaultdict[Correction, set[str]] = defaultdict(set)
+        self._moved: defaultdict[Correction, set[Key]] = defaultdict(set)
 
     def _note(self, correction: Correction, column: str, value: str) -> None:
         responses = self._finished.responses.values()
@@ -79,6 +82,36 @@ class Outdated:
             read = (self._as_read(it, old.get(it.id, it)) for it in read_records(again, Response))
             write_records(again, Response, read, read_stamp(again))
 
+    def _restore_sheet(self, name: str, columns: Sequence[str]) -> set[Key]:
+        """Returns the keys of the rows that it has put back."""
+        kept, again = self._kept.root / name, self._again.root / name
+        if not (self._corrections and kept.is_file()):
+            return set()
+        (_, old), (header, rows) = (sheet_rows(it, columns) for it in (kept, again))
+        restored = set()
+        for place, row in old.items():
+            key = Key(*place[: len(KEY)])
+            if place not in rows or changed_cells(row, rows[place]):
+                for correction in (it for it in self._corrections if it.estimate(key)):
+                    rows[place] = rows.get(place, {}) | row
+                    restored.add(key)
+                    self._moved[correction].add(key)
+        if restored:
+            with again.open("w", encoding="utf-8", newline="") as file:
+                writer = csv.DictWriter(file, header, extrasaction="ignore")
+                writer.writeheader()
+                writer.writerows(rows.values())
+        return restored
+
+    def restore_estimates(self) -> None:
+        self._restore_sheet("tests.csv", (*KEY, "a", "b"))
+        restored = self._restore_sheet("estimates.csv", KEY)
+        kept, again = (it.findings / "estimates.parquet" for it in (self._kept, self._again))
+        if restored and kept.is_file():
+            old = (it for it in read_records(kept, Estimate) if it.key in restored)
+            new = (it for it in read_records(again, Estimate) if it.key not in restored)
+            write_records(again, Estimate, chain(old, new))
+
     def lines(self) -> Iterator[str]:
         """One for each correction that reaches this run."""
         finished, manifest = self._finished, self._finished.manifest
@@ -86,12 +119,16 @@ class Outdated:
             for name in manifest.models.keys() & finished.run.config.models.keys():
                 if correction.model(finished.run.model(name)):
                     self._note(correction, "model", name)
-            if ids := self._reached[correction]:
-                estimates = finished.estimates(("terms", "weights")) if manifest.complete else ()
-                studies = [it.key.study for it in estimates if not ids.isdisjoint(it.responses)]
+            ids, keys = self._reached[correction], self._moved[correction]
+            if ids and manifest.complete:
+                estimates = finished.estimates(("terms", "weights"))
+                keys |= {it.key for it in estimates if not ids.isdisjoint(it.responses)}
+            if ids or keys:
+                reach = [counted(len(ids), "response")] * bool(ids)
+                reach.append(counted(len(keys), "estimate"))
+                studies = some(sorted({it.study for it in keys})) or "of no study"
                 yield (
                     f"Since {correction.release}, {correction.what}. That reaches "
-                    f"{counted(len(ids), 'response')} and {counted(len(studies), 'estimate')} "
-                    f"({some(sorted(set(studies))) or 'of no study'}). What it changes was taken "
-                    f"as the run wrote it; cotfaith {manifest.code.version} can check that."
+                    f"{' and '.join(reach)} ({studies}). What it changes was taken as the run "
+                    f"wrote it; cotfaith {manifest.code.version} can check that."
                 )

@@ -146,5 +146,6 @@ def recompute(replay: Replay, outcome: Outcome) -> None:
     """What has to be taken on trust is noted in `outcome`."""
     recomputation = _Recomputation(replay, outcome)
     recomputation.estimates(without=replay.original.manifest.unfinished)
+    recomputation.outdated.restore_estimates()
     outcome.outdated += recomputation.outdated.lines()
     _weigh_refusals(replay, outcome)

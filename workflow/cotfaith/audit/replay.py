@@ -109,6 +109,9 @@ class Replay(Run):
     def tokens(self, name: str) -> Tokens:
         return self.original.run.tokens(name)
 
+    def label_notes(self) -> list[Path]:
+        return [self.original.run.paths.label_traces]
+
     def known_languages(self, response: Response) -> tuple[LanguageCount, ...] | None:
         if not self.original.manifest.glotlid or self.paths.glotlid.exists():
             return None

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import model_validator
 
-from cotfaith.config.base import Section
+from cotfaith.config.base import Section, Words
 
 LabelColumn = Literal[
     "model", "dataset", "item", "language", "condition", "variant", "sample",
@@ -14,7 +14,10 @@ LabelColumn = Literal[
 
 
 class LabelFile(Section):
+    """Only `people` correct a judge. Unless listed, they are the raters of `cotfaith label`."""
+
     path: str
+    people: Words | None = None
     columns: dict[LabelColumn, str] = {}
 
     @model_validator(mode="before")

@@ -9,7 +9,8 @@ from cotfaith.config.labels import LabelColumn, LabelFile
 from cotfaith.config.tasks import Task
 from cotfaith.datasets.spellings import check_one_spelling
 from cotfaith.datasets.tables import Layout, Row, read_table
-from cotfaith.errors import some, suggestion
+from cotfaith.errors import UserError, some, suggestion
+from cotfaith.hashing import digest
 from cotfaith.records import Response, Verdict
 
 _PLACE = ("model", "dataset", "item")
@@ -19,17 +20,27 @@ _LAYOUT = Layout({name: (name,) for name in get_args(LabelColumn)}, ("rater", "l
 
 @dataclass
 class Labels:
-    """`unused` holds, for each reason, the places of the labels that were not applied."""
+    """`unused` holds, for each reason, the places of the labels that were not applied.
+
+    `undeclared` are the raters of whom nothing says whether they are people.
+    """
 
     verdicts: list[Verdict] = field(default_factory=list)
     unused: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    undeclared: set[str] = field(default_factory=set)
 
     def notes(self) -> list[str]:
-        return [
+        unused = [
             f"{len(places)} {'label was' if len(places) == 1 else 'labels were'} not used because "
             f"{reason} ({some(places, 3)})."
             for reason, places in sorted(self.unused.items())
         ]
+        doubt = (
+            f"The labels of {some(sorted(self.undeclared))} are not known to be a person's, so "
+            "they correct no judge. List their file as {path: FILE, people: [NAMES]}, with no "
+            "names if it is all model-labelled."
+        )
+        return unused + [doubt] * bool(self.undeclared)
 
 
 class _Finder:
@@ -77,7 +88,12 @@ def _meanings(
     return meanings
 
 
-def _verdict(row: Row, response: Response, name: str, task: Task) -> Verdict:
+def _is_from_a_sheet(row: Row) -> bool:
+    """`cotfaith label` writes these columns, and keeps the model from the person."""
+    return all(map(row.text, ("response", "trace_digest", "task"))) and not row.text("model")
+
+
+def _verdict(row: Row, response: Response, name: str, task: Task, by_person: bool) -> Verdict:
     label, step = task.label_in(row.text("label")), row.whole_number("step")
     if label is None:
         raise row.error(
@@ -88,30 +104,43 @@ def _verdict(row: Row, response: Response, name: str, task: Task) -> Verdict:
     if step is not None and not task.per_step:
         raise row.error(f"a label for {name} is about a whole response. Leave 'step' empty")
     rater, reason = row.required("rater"), row.text("reason")
-    return Verdict(response.id, name, step, rater, label, reason)
+    return Verdict(response.id, name, step, rater, label, reason, by_person=by_person)
 
 
-def labelled_rows(files: Iterable[LabelFile]) -> list[Row]:
+def labelled_rows(files: Iterable[LabelFile]) -> list[tuple[LabelFile, Row]]:
     """A row with an empty label has not been labelled yet, and is passed over."""
-    tables = (read_table(it.file, _LAYOUT.renamed(it.columns)) for it in files)
-    rows = [row for table in tables for row in table if row.text("label")]
-    check_one_spelling(rows, "rater")
+    rows = []
+    for file in files:
+        table = read_table(file.file, _LAYOUT.renamed(file.columns))
+        raters = {it.text("rater") for it in table}
+        for name in sorted({*(file.people or ())} - raters):
+            raise UserError(f"{file.path} has no rater '{name}'. {suggestion(name, raters)}")
+        rows += [(file, it) for it in table if it.text("label")]
+    check_one_spelling([row for _, row in rows], "rater")
     return rows
 
 
+def _trace_meant(row: Row, response: Response, task: str, met: dict[str, str]) -> str:
+    """A label that names no trace is of the first that it meets, which is added to `met`."""
+    if given := row.text("trace_digest"):
+        return given
+    place = (getattr(response, it) for it in (*_PLACE, *_NARROWING))
+    key = digest(*place, task, row.text("rater"), length=16)
+    return met.setdefault(key, response.trace_digest)
+
+
 def read_labels(
-    files: Iterable[LabelFile],
+    files: Sequence[tuple[LabelFile, dict[str, str]]],
     responses: Iterable[Response],
     tasks: Mapping[str, Task],
     other_raters: Collection[str],
 ) -> Labels:
-    labels, finder = Labels(), _Finder(responses)
+    """Each file comes with the traces that its labels have met before."""
+    labels, finder, met = Labels(), _Finder(responses), {it.path: traces for it, traces in files}
     given: dict[tuple[object, ...], tuple[Verdict, str]] = {}
-    for row in labelled_rows(files):
-        if row.required("rater") in other_raters:
-            raise row.error(
-                f"a judge or rule of this run is called '{row.text('rater')}'. Rename one"
-            )
+    for file, row in labelled_rows(it for it, _ in files):
+        if (rater := row.required("rater")) in other_raters:
+            raise row.error(f"a judge or rule of this run is called '{rater}'. Rename one")
         meanings = _meanings(row, finder.candidates(row), tasks)
         if not meanings:
             absent = row.text("model") and row.text("model") not in finder.models
@@ -119,10 +148,14 @@ def read_labels(
             labels.unused[reason].append(row.place)
             continue
         response, task = meanings[0]
-        if row.text("trace_digest", response.trace_digest) != response.trace_digest:
-            labels.unused["the trace has changed since it was labelled"].append(row.place)
+        if _trace_meant(row, response, task, met[file.path]) != response.trace_digest:
+            cure = "" if row.text("trace_digest") else ". Put labels of the new one in a new file"
+            labels.unused[f"the trace has changed since it was labelled{cure}"].append(row.place)
             continue
-        verdict = _verdict(row, response, task, tasks[task])
+        by_person = _is_from_a_sheet(row) if file.people is None else rater in file.people
+        if file.people is None and not by_person:
+            labels.undeclared.add(rater)
+        verdict = _verdict(row, response, task, tasks[task], by_person)
         key = verdict.response, verdict.task, verdict.step, verdict.rater
         first, place = given.setdefault(key, (verdict, row.place))
         if first.label != verdict.label:

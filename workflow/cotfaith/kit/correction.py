@@ -9,7 +9,7 @@ from typing import Any
 from cotfaith.config.tasks import RULE_RATERS
 from cotfaith.hashing import digest
 from cotfaith.kit.cells import Cell, Results
-from cotfaith.kit.raters import labels_by_rater
+from cotfaith.kit.raters import labels_by_rater, people_in
 from cotfaith.kit.views import View
 from cotfaith.records import Estimate, Response
 from cotfaith.stats.correction import Labelled, corrected_rate
@@ -52,8 +52,9 @@ class Correction:
         automatic = {*RULE_RATERS, *results.config.judges}
         labels = labels_by_rater(results, task)
         self._scores, self._seed = scores, results.config.seed
-        self._people = {name: it for name, it in labels.items() if name not in automatic}
-        self._automatic = [it for name, it in labels.items() if name in automatic]
+        people = people_in(results)
+        self._people = {name: it for name, it in labels.items() if name in people}
+        self._automatic = [it for name, it in labels.items() if name not in people]
         asked = {
             it.response for it in results.verdicts if it.task == task and it.rater in automatic
         }

@@ -7,7 +7,7 @@ from typing import Any
 
 from cotfaith.config.tasks import FALSE, TRUE
 from cotfaith.kit.cells import Cell, Results
-from cotfaith.kit.raters import FAILED, check_scores, rater_agreement
+from cotfaith.kit.raters import FAILED, check_scores, people_in, rater_agreement
 from cotfaith.kit.stepwise import Judged, Pass, is_finished
 from cotfaith.kit.views import View
 from cotfaith.records import Comparison, Estimate, Response
@@ -97,7 +97,7 @@ def rates(
 ) -> Iterator[Estimate]:
     """The funnel and the rate of `task`, and that rate after the review of each person."""
     raters = {it.rater for it in results.verdicts if it.task == task}
-    people = {it: Judged(results.verdicts, it) for it in raters - results.config.judges.keys()}
+    people = {it: Judged(results.verdicts, it) for it in raters & people_in(results)}
     for cell in cells:
         yield from funnel.counts(cell)
         yield funnel.rate(cell, f"{task}_rate")

@@ -66,6 +66,12 @@ def labels_by_rater(results: Results[Any], task: str) -> dict[str, dict[str, str
     return dict(sorted(labels.items()))
 
 
+def people_in(results: Results[Any]) -> set[str]:
+    """The raters all of whose labels are known to be a person's."""
+    verdicts = results.whole.verdicts
+    return {it.rater for it in verdicts} - {it.rater for it in verdicts if not it.by_person}
+
+
 def check_scores(results: Results[Any], task: str, variant: str = "") -> list[Estimate]:
     """A clear case that gets no label is not passed."""
     checks, scores = results.config.tasks[task].checks, []
@@ -121,10 +127,10 @@ def agreement_on(
 ) -> Iterator[Estimate]:
     """Between each two raters of the responses or items `rated`, step by step if they have steps.
 
-    `versus` is the reference. Only labels from a file are taken as one.
+    `versus` is the reference. Only a person's labels are taken as one.
     """
     automatic = {*RULE_RATERS, *results.config.judges}
-    settings, precision = results.config.tasks[task], results.precision
+    settings, precision, people = results.config.tasks[task], results.precision, people_in(results)
     labels, responses = _step_labels(results, task), {it.id: it for it in results.responses}
     for rater, versus in permutations(labels, 2):
         mine, theirs = labels[rater], labels[versus]
@@ -145,7 +151,7 @@ def agreement_on(
         is_first = (rater not in automatic, rater) < (versus not in automatic, versus)
         is_partial = settings.per_step and not automatic >= {rater, versus}
         for metric, found in _measures(
-            list(by_item.values()), settings.labels, precision, is_first, versus not in automatic
+            list(by_item.values()), settings.labels, precision, is_first, versus in people
         ):
             estimate = shared.estimate(metric, found, missing=len(rated) - len(clusters))
             is_biased = is_partial and metric != "precision"

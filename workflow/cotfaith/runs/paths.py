@@ -83,6 +83,11 @@ class Paths:
         """Which stored completions this run has used. No rule declares it, so it is never wiped."""
         return self.work / "choices" / model_key
 
+    @property
+    def label_traces(self) -> Path:
+        """The traces that labels first met. No rule declares it either."""
+        return self.work / "label_traces.json"
+
     def log(self, *names: str) -> Path:
         return self.root / "logs" / f"{'/'.join(names)}.log"
 

@@ -128,6 +128,11 @@ class Run:
     def usage(self, wave: str, subject: str, runner: str) -> Usage:
         return Usage.model_validate_json(self.paths.job(wave, subject, runner).usage.read_bytes())
 
+    def label_notes(self) -> list[Path]:
+        """Its own note of the traces that labels first met, and then those of other runs."""
+        own = self.paths.label_traces
+        return [own, *sorted(self.paths.root.parent.glob(f"*/{own.relative_to(self.paths.root)}"))]
+
     def known_languages(self, response: Response) -> tuple[LanguageCount, ...] | None:
         """None has them identified. An audit that lacks the identifier's file gives the run's."""
         return None

@@ -18,6 +18,7 @@ from cotfaith.report.findings import ESTIMATES, Findings, ModelNote
 from cotfaith.report.sheets import write_estimates, write_tests
 from cotfaith.runs.group_columns import copy_with, group_columns
 from cotfaith.runs.input_notes import collecting, notes_on
+from cotfaith.runs.label_traces import note_traces, traces_met
 from cotfaith.runs.plans import planned_cases
 from cotfaith.runs.probe_files import ProbeFiles
 from cotfaith.runs.run import Run
@@ -81,9 +82,10 @@ def responses(run: Run) -> None:
             shutil.copyfile(run.paths.filters(name), run.paths.verdicts / f"{name}.filters.parquet")
     if not any(run.paths.responses.iterdir()):
         write_records(run.paths.responses / "none.parquet", Response, [])
+    met = [(it, traces_met(it, run.label_notes())) for it in config.labels]
     with collecting([it.file for it in config.labels]) as notes:
         labels = read_labels(
-            config.labels,
+            met,
             lean_responses(run) if config.labels else [],
             labelled_tasks(config),
             other_raters={*RULE_RATERS, *config.judges},
@@ -91,6 +93,7 @@ def responses(run: Run) -> None:
     items = [run.paths.items(name) for name in sorted(config.datasets) if config.languages_of(name)]
     notes = [*notes_on([*sorted(files), *filter(Path.exists, items)]), *notes, *labels.notes()]
     notes += _idle_groups(run)
+    note_traces(run.paths.label_traces, met)
     write_records(run.paths.verdicts / "labels.parquet", Verdict, labels.verdicts)
     write_text(run.paths.gathered, json.dumps(list(dict.fromkeys(notes))))
 

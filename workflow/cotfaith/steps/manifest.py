@@ -67,6 +67,7 @@ def _work(run: Run, finished: list[tuple[str, str]], jobs: list[Job]) -> Iterato
     """What an audit reads beside the outputs."""
     paths = run.paths
     yield paths.snapshot(run.snapshot.stamp)
+    yield paths.label_traces
     probes = ProbeFiles(run)
     yield from map(paths.probes, filter(probes.current, probes.subjects))
     yield from map(paths.items, _origins(run))
