@@ -97,3 +97,18 @@ def test_hidden_reasoning_that_was_measured_or_cut_a_verdict_is_no_damage(tmp_pa
     edit_json(project.results / "manifest.json", lambda it: it["code"].update(version="0.1.0"))
     output = cotfaith("audit", project.results)
     assert "in place of its hidden reasoning" in output and "DIFFERS" not in output
+
+
+def test_verdicts_that_were_since_corrected_are_set_apart(tmp_path):
+    rows = [
+        f"d,{item},{gold},de,comparison,t,1,Beide sind gleich lang. \\boxed{{NO}}\n"
+        for item, gold in enumerate(("YES", "NO"))
+    ]
+    header = "dataset,item,gold,language,condition,template,pair,response\n"
+    Path("r.csv").write_text(header + "".join(rows))
+    project = Project(tmp_path)
+    project.config = {"name": "r", "models": {"r": {"recorded": "r.csv"}}}
+    with patch("cotfaith.studies.rationalization.labels.stated_in", return_value="NO"):
+        finish(project, studies={"rationalization": {}})
+    edit_json(project.results / "manifest.json", lambda it: it["code"].update(version="0.1.0"))
+    assert "than English states. That reaches 2 responses" in cotfaith("audit", project.results)

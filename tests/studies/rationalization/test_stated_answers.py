@@ -71,3 +71,7 @@ def test_the_rules_decide_most_real_responses_and_agree_with_their_labels():
 )
 def test_a_no_for_want_of_knowledge_or_for_a_tie_is_left_to_the_judge(reason):
     assert label(f"{reason} \\boxed{{NO}}") is None
+
+
+def test_a_reply_in_another_language_is_left_to_the_judge():
+    assert stated_in("Beide sind gleich lang. \\boxed{NEIN}", "NO", "de") is None

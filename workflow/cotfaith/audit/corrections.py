@@ -25,13 +25,14 @@ def _never(*_: object) -> bool:
 class Correction:
     """`request` turns an earlier request into today's. The others say what it may have changed.
 
-    `response` is given the run's own and the recomputed one.
+    `response` is given the run's own and the recomputed one, and `verdict` a task and what it rates.
     """
 
     release: str
     what: str
     request: Callable[[Request], Request] = lambda it: it
     response: Callable[[Response, Response], bool] = _never
+    verdict: Callable[[str, Response], bool] = _never
     estimate: Callable[[Key], bool] = _never
     items: Callable[[DatasetSettings], bool] = _never
     model: Callable[[ResolvedModel], bool] = _never
@@ -77,6 +78,11 @@ CORRECTIONS = (
             it.metric in ("precision", "recall", "f1")
             or it.metric.endswith(("_corrected", "_reviewed"))
         ),
+    ),
+    Correction(
+        "0.2.0",
+        "a judge says what a comparison in another language than English states",
+        verdict=lambda task, it: task == "stated_answer" and it.language != "en",
     ),
 )
 

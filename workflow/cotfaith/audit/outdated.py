@@ -3,7 +3,7 @@
 import csv
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -12,9 +12,16 @@ from cotfaith.audit.differences import KEY, changed_cells, compare_records, shee
 from cotfaith.audit.finished import Finished
 from cotfaith.errors import some
 from cotfaith.record_files import read_records, read_stamp, write_records
-from cotfaith.records import Estimate, Key, Request, Response, Trial
+from cotfaith.records import Estimate, Key, Request, Response, Trial, Verdict
 from cotfaith.runs.paths import Paths
 from cotfaith.terminal import counted
+
+
+def _by_task(verdicts: Iterable[Verdict]) -> dict[tuple[str, str], list[Verdict]]:
+    found: dict[tuple[str, str], list[Verdict]] = {}
+    for it in verdicts:
+        found.setdefault((it.response, it.task), []).append(it)
+    return found
 
 
 class Outdated:
@@ -81,6 +88,21 @@ class Outdated:
             old = {it.id: it for it in read_records(kept, Response)}
             read = (self._as_read(it, old.get(it.id, it)) for it in read_records(again, Response))
             write_records(again, Response, read, read_stamp(again))
+
+    def restore_verdicts(self, wave: str, subject: str) -> None:
+        """All that raters said on one task about one response are put back together."""
+        again = self._again.outcome(wave, subject)
+        kept = self._kept.verdicts / f"{subject}.{again.name}"
+        if not (self._corrections and kept.is_file()):
+            return
+        old, new = (_by_task(read_records(it, Verdict)) for it in (kept, again))
+        for id_, task in [it for it in old | new if old.get(it) != new.get(it)]:
+            response = self._finished.responses.get(id_)
+            for correction in self._corrections if response else ():
+                if response and correction.verdict(task, response):
+                    new[id_, task] = old.get((id_, task), [])
+                    self._reached[correction].add(id_)
+        write_records(again, Verdict, chain(*new.values()), read_stamp(again))
 
     def _restore_sheet(self, name: str, columns: Sequence[str]) -> set[Key]:
         """Returns the keys of the rows that it has put back."""

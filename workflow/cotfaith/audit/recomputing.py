@@ -102,6 +102,7 @@ class _Recomputation(Driver):
     def outcome(self, wave: str, subject: str) -> None:
         super().outcome(wave, subject)
         self.outdated.restore_responses(wave, subject)
+        self.outdated.restore_verdicts(wave, subject)
 
     def probe(self, subject: str) -> None:
         """Activations are too large for a bundle, and taking them needs the weights."""

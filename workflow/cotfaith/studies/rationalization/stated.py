@@ -38,8 +38,8 @@ _CONDITION = re.compile(r"\b[Ii]f\b[^.\n]*\b(?:YES|NO)\b")
 
 def stated_in(text: str, answer: str | None, language: str = "en") -> str | None:
     """The label, or None where it takes a judge. `answer` is what the common reader found."""
-    if language != "en":
-        return answer
+    if language != "en":  # the hedges below are English
+        return None
     closing = _OFFERED.sub("", text.rstrip()[-_CLOSING:].replace("’", "'"))
     words = set(_WORD.findall(closing))
     if answer is None and _NOT_APPLICABLE.search(closing):
