@@ -144,7 +144,7 @@ def test_a_slip_in_an_optional_header_is_pointed_out(tmp_path, caplog):
         (tables, "LONGEST_FIELD", 9, SAME["parquet"]),
         (grids, "LONGEST_FIELD", 9, SAME["xlsx"]),
         (contents, "LARGEST_FILE", 50_000, parquet(pa.table({"question": ["a" * 999] * 99}))),
-        (tables, "MOST_ROWS", 1, CSV),
+        (contents, "MOST_ROWS", 1, CSV),
     ],
     ids=[
         "gzip",

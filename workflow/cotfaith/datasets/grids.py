@@ -12,7 +12,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from cotfaith.datasets.contents import LONGEST_FIELD, check_size
+from cotfaith.datasets.contents import LONGEST_FIELD, check_count, check_size, chunks_of
+from cotfaith.datasets.row_counts import sheet_rows
 from cotfaith.errors import UserError
 
 Line = tuple[int, list[Any]]
@@ -87,13 +88,16 @@ def workbook_sheets(path: Path, data: bytes) -> dict[str, list[Line]]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings():
             check_size(path, sum(member.file_size for member in archive.infolist()))
+            for member in (it for it in archive.namelist() if it.endswith(".xml")):
+                with archive.open(member) as file:
+                    check_count(path, sheet_rows(chunks_of(file)))
             warnings.simplefilter("ignore")  # they are about styles and charts
             for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
                 if sheet.sheet_state == "visible":
                     sheet.reset_dimensions()  # some programs state them wrongly
                     rows = enumerate(([*map(_shown, row)] for row in sheet.iter_rows()), 1)
                     sheets[sheet.title] = [row for row in rows if not all(map(is_blank, row[1]))]
-    except UserError:
+    except (UserError, MemoryError):
         raise
     except Exception as error:  # openpyxl passes on whatever its parsers raise
         raise UserError(f"{path}: not a readable xlsx workbook: {error}") from None

@@ -12,7 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from cotfaith.config.decoding import decode
-from cotfaith.datasets.contents import LONGEST_FIELD, MOST_ROWS, check_size, read_bytes
+from cotfaith.datasets.contents import (
+    LONGEST_FIELD,
+    MOST_ROWS,
+    check_count,
+    check_size,
+    read_bytes,
+    within_memory,
+)
 from cotfaith.datasets.grids import Damaged, Line, delimited_lines, is_blank, workbook_sheets
 from cotfaith.datasets.json_text import json_values
 from cotfaith.errors import UserError
@@ -176,7 +183,7 @@ def _parquet_rows(path: Path, data: bytes, layout: Layout) -> Iterator[Row]:
         file = pq.ParquetFile(pa.BufferReader(data))
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         check_size(path, sum(group.total_byte_size for group in groups))
-        _check_count(path, file.metadata.num_rows)
+        check_count(path, file.metadata.num_rows)
         match = _checked_match(str(path), file.schema_arrow.names, layout)
         batches, size = [], 0
         # A file keeps a repeated text once, so its stated size can be far below the true one.
@@ -292,12 +299,7 @@ def _delimited_rows(path: Path, text: str, layout: Layout) -> Iterator[Row]:
     return _grid_rows(str(path), lines, header_row, headers, layout, delimiter)
 
 
-def _check_count(path: Path, rows: int) -> None:
-    if rows > MOST_ROWS:
-        raise UserError(f"{path}: more than {MOST_ROWS:,} rows. Split it")
-
-
-def rows_in(path: Path, data: bytes, layout: Layout) -> list[Row]:
+def _rows(path: Path, data: bytes, layout: Layout) -> list[Row]:
     """The kind of file is told from its content, not its name."""
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise UserError(f"{path}: an xls workbook, or one with a password. Save it as plain xlsx")
@@ -311,8 +313,13 @@ def rows_in(path: Path, data: bytes, layout: Layout) -> list[Row]:
         raise UserError(f"{path}, line 1: JSON allows no comment or ``` line. Remove it")
     else:
         found = _delimited_rows(path, text, layout)
-    rows = list(islice(found, MOST_ROWS + 1))
-    _check_count(path, len(rows))
+    return list(islice(found, MOST_ROWS + 1))
+
+
+def rows_in(path: Path, data: bytes, layout: Layout) -> list[Row]:
+    with within_memory(path):
+        rows = _rows(path, data, layout)
+    check_count(path, len(rows))
     if not rows:
         raise UserError(f"{path}: the file has no rows")
     return rows
