@@ -195,7 +195,6 @@ def test_jobs_that_are_requeued_cancelled_or_orphaned_go_on_from_the_store(clone
     assert "lost its controller" in clone.run(
         "cotfaith", "status", "config/config.yaml", fails=True
     )
-    clone.run(*command, "--unlock")
     assert f"scancel {second}" in clone.run(*command, fails=True)
     clone.slurm.call("scontrol", "resume", second)
     wait_for(lambda: clone.jobs()[-1]["JobState"] == "COMPLETED", "the orphan to finish")

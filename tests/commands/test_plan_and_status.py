@@ -101,6 +101,19 @@ def test_plan_counts_what_any_run_has_stored_and_asks_no_model(project, server):
     assert not project.results.exists()
 
 
+@pytest.mark.parametrize("broken", ["sums_en.csv", "labels.csv", "earlier.csv"])
+def test_plan_refuses_a_file_that_the_run_could_not_read(project, broken):
+    config = planted(project, labels=["labels.csv"], studies={"necessity": {}})
+    config["models"]["earlier"] = {"recorded": "earlier.csv"}
+    row = "model,dataset,item,gold,answer,rater,label\nearlier,d,1,4,4,kim,yes\n"
+    for name in ("labels.csv", "earlier.csv"):
+        (project.folder / name).write_text(row)
+    assert ("m", "traces") in rows(describe(project.write_config(**config)))
+    (project.folder / broken).write_bytes(b"\x1f\x8b cut short")
+    with pytest.raises(UserError, match=f"{broken}: cannot be read"):
+        describe(project.write_config())
+
+
 def started(project, **fields):
     snapshot = Snapshot.take([project.write_config()])
     Controller(snapshot=snapshot.save().stem, **fields).write(snapshot.paths)
@@ -121,6 +134,16 @@ def test_status_is_well_only_for_a_run_that_is_going_or_finished_and_current(pro
     stale = status(project.write_config(seed=5))
     assert not stale.is_well
     assert "have changed since" in stale.text
+
+
+def test_status_does_not_offer_an_earlier_configs_report(project):
+    (project.folder / "m.csv").write_text("dataset,item,gold,condition,answer\nd,1,4,clean,4\n")
+    project.compute(report=True, models={"m": {"recorded": "m.csv"}}, studies={"necessity": {}})
+    assert status(started(project, outcome="finished")).is_well
+    project.config["seed"] = 1
+    found = status(started(project, outcome="finished"))
+    assert "report.html is still that of an earlier config" in found.text
+    assert not found.is_well
 
 
 def test_status_tells_from_another_host_whether_the_controller_lives(project):

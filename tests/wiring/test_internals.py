@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 from types import SimpleNamespace
 
 import pytest
-import snakemake
+import snakemake.api  # first, or its import and that of snakemake.workflow go in a circle
 from snakemake.workflow import DAG
 
 from cotfaith.errors import UserError

@@ -1,10 +1,14 @@
 """The workflow as a module of another one, which has rules and handlers of its own."""
 
 import shutil
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
+from cotfaith.runs.controller import Controller
+from cotfaith.runs.snapshot import Snapshot
+from cotfaith.wiring.freezing import frozen_for_job
 from tests.support.inline import Inline
 from tests.wiring.loading import loaded, submitted
 
@@ -117,3 +121,10 @@ def test_a_failure_of_the_hosts_leaves_our_results_and_our_checks_stop_the_host(
     shutil.rmtree(project.folder / "results" / "store")
     printed = host.run_host(fails=True)
     assert "If it was moved, set 'store'" in printed and "host starts" not in printed
+
+
+def test_a_submitted_job_keeps_to_the_config_that_its_controller_froze(project, in_project, host):
+    snapshot = Snapshot.take([], project.config)
+    Controller(snapshot=snapshot.save().stem).write(snapshot.paths)
+    in_a_job = SimpleNamespace(is_controller=False, is_module=True)
+    assert frozen_for_job(in_a_job, project.config | {"seed": 1}).stamp == snapshot.stamp

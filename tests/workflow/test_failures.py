@@ -4,11 +4,14 @@ import os
 import signal
 import subprocess
 import threading
+from contextlib import suppress
 
 import pytest
 
+from cotfaith.runs.status import status
 
-def test_after_kill_9_only_the_missing_completions_are_generated(project, server):
+
+def test_after_kill_9_of_the_controller_only_the_missing_are_generated(project, server, in_project):
     project.write_config(
         models={"m": project.served("gullible", concurrency=1)},
         datasets={"sums": project.sums(20)},
@@ -23,19 +26,25 @@ def test_after_kill_9_only_the_missing_completions_are_generated(project, server
 
     server.before = hang_at_the_sixteenth
     process = subprocess.Popen(
-        project.command(), cwd=project.folder, stderr=subprocess.DEVNULL, start_new_session=True
+        project.command(), cwd=project.folder, stderr=subprocess.PIPE, start_new_session=True
     )
     try:
         assert reached.wait(300)
         released.wait(1)  # for the job to write the fifteenth
+        assert "running on" in status(project.write_config()).text
+        process.kill()
+        process.communicate(timeout=25)  # it returns once the job has gone too
     finally:
-        os.killpg(process.pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
         process.wait()
         released.set()
     answered = {body["prompt"] for body in server.take_requests()[:15]}
     server.before = lambda body: None
 
-    project.run("--unlock")
+    told = status(project.write_config()).text
+    assert "has lost its controller" in told and "ended with its controller" in told
+    assert "--unlock" not in told and "Failed" not in told
     project.run_to_estimates()
 
     asked_again = {body["prompt"] for body in server.take_requests()}

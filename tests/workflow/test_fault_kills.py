@@ -1,6 +1,7 @@
 """Kills at random moments, and many writers, cost no stored completion and move no estimate.
 
-COTFAITH_TEST_KILLS sets the number of kills. With `-s` each is printed.
+COTFAITH_TEST_KILLS sets the number of kills. Every other one is of the controller alone. With `-s`
+each is printed.
 """
 
 import itertools
@@ -57,7 +58,7 @@ def started(project, *options, env=None):
         try:
             yield process
         finally:
-            if process.poll() is None:
+            if not process.stdout.closed:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
                 process.stdout.read()  # it ends when the last of the group has gone
@@ -73,13 +74,16 @@ def moment(stage, rng):
     return (how, steps), rng.uniform(0, 0.2)
 
 
-def kill_at(project, fault, delay):
+def kill_at(project, fault, delay, is_alone):
     """The step in which the kill came, or None if the run finished first."""
     printed = []
     with started(project, env=with_fault(*fault)) as process:
         for line in process.stdout:
             if line.startswith("PLANTED now"):
                 time.sleep(delay)
+                if is_alone:
+                    process.kill()
+                    process.communicate(timeout=60)  # it returns once its jobs have gone too
                 return line.removeprefix("PLANTED now").strip()
             printed.append(line)
         assert process.wait() == 0, "".join(printed)[-6000:]
@@ -143,14 +147,13 @@ def test_kills_at_random_moments_lose_nothing(project, server, judge, monkeypatc
         stages = rng.choices(order, weights, k=min(KILLS_IN_A_RUN, KILLS - kills.total()))
         for stage in sorted(stages, key=order.index):
             fault, delay = moment(stage, rng)
-            step = kill_at(project, fault, delay)
+            step = kill_at(project, fault, delay, is_alone=kills.total() % 2 == 0)
             ledger.check()
             if step is None:
                 break
             kills[step.split()[0]] += 1
             torn = sum(not it.endswith(b"\n") for it in ledger.files.values())
             print(f"{step}: {fault[0]}; {len(ledger.held)} stored, {torn} torn files", flush=True)
-            shutil.rmtree(project.folder / ".snakemake" / "locks")  # all that --unlock does
         project.run()
         ledger.check()
         assert ledger.held == set(addresses.values())

@@ -5,6 +5,7 @@ import subprocess
 from collections import deque
 from collections.abc import Mapping
 from os import PathLike, fspath
+from os.path import relpath
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,16 @@ import pandas as pd
 
 from cotfaith.api.freezing import as_plugin
 from cotfaith.api.tables import Tables, load
-from cotfaith.commands.run import snakemake_command
+from cotfaith.commands.run import Options
 from cotfaith.config.base import explained
 from cotfaith.config.load import frozen_plugins
+from cotfaith.config.overrides import merge, named
 from cotfaith.config.yaml_file import read_yaml
 from cotfaith.errors import UserError
 from cotfaith.files import write_once
 from cotfaith.hashing import digest
 from cotfaith.kit.own_edits import DEFINED
-from cotfaith.runs.snapshot import Snapshot
+from cotfaith.runs.source import take
 from cotfaith.studies.registry import plugin_studies
 
 # A config's tables are named by their content, so runs can share this folder.
@@ -90,10 +92,14 @@ def run(config: str | PathLike[str] | Mapping[str, Any], *options: str) -> Table
     In a dict, a DataFrame may stand for a data set or for any file of rows. The config may use
     edits that this process has defined. `options` go to Snakemake: `"--profile", "slurm"`.
     """
-    files = [] if isinstance(config, Mapping) else [Path(config)]
-    given = _with_tables(config) if isinstance(config, Mapping) else {}
-    with explained(files[0] if files else "config"):
-        given["plugins"] = _plugins(read_yaml(files[0]) if files else given)
-    snapshot = Snapshot.take(files, given)
-    _follow(snakemake_command(snapshot, ["--quiet", "rules", "host", *options]))
-    return load(snapshot.paths.root)
+    chosen = Options(["--quiet", "rules", "host", *options])
+    with chosen.entered(*([] if isinstance(config, Mapping) else [Path(config)])) as files:
+        given: dict[str, Any] = chosen.overrides
+        if isinstance(config, Mapping):
+            files, given = [], merge(_with_tables(config), *map(read_yaml, files), given)
+        with explained(named(files, given)):
+            given["plugins"] = _plugins(merge(*map(read_yaml, files), given))
+        snapshot, source = take(files, given)
+        command, project = chosen.command(snapshot, source), Path.cwd()
+    _follow(command)
+    return load(Path(relpath(project), snapshot.paths.root))

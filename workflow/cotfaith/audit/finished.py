@@ -8,13 +8,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cotfaith.audit import archive
-from cotfaith.errors import UserError
+from cotfaith.errors import UserError, some
 from cotfaith.kit.study import WAVES
 from cotfaith.record_files import read_records
 from cotfaith.records import Estimate, Response
 from cotfaith.runs.manifest import Manifest
 from cotfaith.runs.portable import with_paths
 from cotfaith.runs.run import Run, Usage, is_in_bundle, project_of
+from cotfaith.runs.source import differences
 from cotfaith.steps.analysis import lean_responses
 
 
@@ -66,6 +67,20 @@ def _with_plugins(finished: Finished) -> Finished:
     return replace(finished, run=replace(finished.run, snapshot=snapshot), skips_plugins=False)
 
 
+def _folder_of(config_file: Path) -> Path:
+    """The results of a config, and never those that another left under its name."""
+    wanted = Run.find(config_file)
+    root = wanted.paths.root
+    if root.is_dir():
+        changed = differences(Run.find(root).snapshot, wanted.snapshot)
+        if keys := [it for it in changed if it not in ("store", "cluster")]:
+            raise UserError(
+                f"{root} was made with other settings than those of {config_file}: see "
+                f"{some(keys)}. Run that config, or give {root} to open the results as they are"
+            )
+    return root
+
+
 @contextmanager
 def opened(
     where: Path, store: Path | None = None, runs_plugins: bool = False
@@ -80,7 +95,7 @@ def opened(
             scratch = stack.enter_context(TemporaryDirectory(prefix="cotfaith-"))
             where = archive.unpack(where, Path(scratch))
         elif where.is_file():
-            where = Run.find(where).paths.root
+            where = _folder_of(where)
         if not where.is_dir():
             raise UserError(f"{where} does not exist. Give results/NAME, its config or a bundle")
         run = Run.find(where.absolute())

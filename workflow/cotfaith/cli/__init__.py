@@ -3,17 +3,22 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cotfaith.cli import results
 from cotfaith.errors import UserError
 
+if TYPE_CHECKING:
+    from cotfaith.commands.run import Options
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(results.app)
 
 ConfigFile = Annotated[Path, typer.Argument(help="The run's config file.")]
+_WITH_OPTIONS = {"allow_extra_args": True, "ignore_unknown_options": True}
+_SETTINGS = "It takes --config, --configfile and --directory after the config, as run does."
 
 
 @app.callback()
@@ -33,18 +38,31 @@ def init(
         typer.echo(line)
 
 
-@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@app.command(context_settings=_WITH_OPTIONS)
 def run(config: ConfigFile, context: typer.Context) -> None:
-    """Run the workflow in the current folder. Further options go to Snakemake."""
-    from cotfaith.commands.run import snakemake_command
-    from cotfaith.runs.snapshot import Snapshot
+    """Run the workflow in the current folder. Further options are Snakemake's."""
+    from cotfaith.commands.run import Options
+    from cotfaith.runs.source import take
 
-    os.execv(sys.executable, snakemake_command(Snapshot.take([config]), context.args))
+    options = Options(context.args)
+    with options.entered(config) as files:
+        command = options.command(*take(files, options.overrides))
+    os.execv(sys.executable, command)
 
 
-@app.command()
+def _settings(context: typer.Context) -> "Options":
+    from cotfaith.commands.run import Options
+
+    options = Options(context.args)
+    if options.foreign:
+        context.fail(f"No such option or argument: {options.foreign[0]}")
+    return options
+
+
+@app.command(context_settings=_WITH_OPTIONS, epilog=_SETTINGS)
 def plan(
     config: ConfigFile,
+    context: typer.Context,
     local: Annotated[
         bool, typer.Option("--local", help="For this machine, not the cluster.")
     ] = False,
@@ -52,15 +70,19 @@ def plan(
     """Show each model's requests, what is stored already, and the GPUs and hours still needed."""
     from cotfaith.commands.plan import describe
 
-    typer.echo(describe(config, local))
+    options = _settings(context)
+    with options.entered(config) as files:
+        typer.echo(describe(*files, overrides=options.overrides, local=local))
 
 
-@app.command()
-def status(config: ConfigFile) -> None:
+@app.command(context_settings=_WITH_OPTIONS, epilog=_SETTINGS)
+def status(config: ConfigFile, context: typer.Context) -> None:
     """Show a run's progress, and for a failed job the cause and its log."""
     from cotfaith.runs.status import status as look
 
-    found = look(config)
+    options = _settings(context)
+    with options.entered(config) as files:
+        found = look(*files, overrides=options.overrides)
     typer.echo(found.text)
     raise typer.Exit(0 if found.is_well else 1)
 

@@ -1,11 +1,12 @@
 """`cotfaith plan`: what a config will ask of each model, and what that will cost."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from cotfaith.cluster.allocation import limit_minutes
 from cotfaith.cluster.environment import hub_offline
@@ -13,12 +14,14 @@ from cotfaith.cluster.sizing import Placement
 from cotfaith.cluster.timing import LENGTH_ASSUMED, SPEED_ASSUMED, seconds, shards_for
 from cotfaith.config.cluster import load_cluster
 from cotfaith.config.run import DEFAULT_CLUSTER
+from cotfaith.datasets.labels import labelled_rows
+from cotfaith.datasets.recorded import read_recorded
 from cotfaith.errors import UserError
 from cotfaith.kit.study import WAVES
 from cotfaith.runs.forecast import UNKNOWN_ITEMS, Certainty, Forecast, check_requests, on_cluster
 from cotfaith.runs.placing import place_model
 from cotfaith.runs.run import Run
-from cotfaith.runs.snapshot import Snapshot
+from cotfaith.runs.source import take
 from cotfaith.runs.speeds import Speed, known_speed
 from cotfaith.steps.stored import Counter
 from cotfaith.terminal import aligned
@@ -132,9 +135,26 @@ def _notes(costs: Sequence[JobCost], counter: Counter) -> Iterator[str]:
     yield from (f"Not counted, since nothing is downloaded here: {it}" for it in counter.problems)
 
 
-def describe(config_file: Path, local: bool = False) -> str:
+def _read_own_files(run: Run, counter: Counter) -> None:
+    """What the run would refuse in a data, label or recorded file is refused here."""
+    config = run.config
+    for dataset in filter(config.files_of, run.schedule.all_datasets):
+        counter.need(counter.items, dataset)
+    labelled_rows(config.labels)
+    group_by = {name: it.group_by for name, it in config.datasets.items() if it.group_by}
+    for name, model in config.models.items():
+        if model.recorded and config.studies_of(name):
+            deque(read_recorded(name, model, config.languages, group_by), maxlen=0)
+
+
+def describe(
+    config_file: Path,
+    *further: Path,
+    overrides: Mapping[str, Any] | None = None,
+    local: bool = False,
+) -> str:
     """For the cluster, or for this machine if there is no cluster file and none is named."""
-    snapshot = Snapshot.take([config_file])
+    snapshot, _ = take([config_file, *further], overrides)
     file, where = Path(snapshot.config.cluster).expanduser(), "this machine"
     forecast = Forecast(Run(snapshot))
     if not local and (file.exists() or snapshot.config.cluster != DEFAULT_CLUSTER):
@@ -144,6 +164,7 @@ def describe(config_file: Path, local: bool = False) -> str:
     with TemporaryDirectory(prefix="cotfaith-") as scratch:
         run = Run(snapshot, Path(scratch))
         counter = Counter(run)
+        _read_own_files(run, counter)
         costs = [_cost(run, forecast, counter, job) for job in run.schedule.jobs()]
     if not costs:
         return f"{snapshot.config.name} generates nothing: it only reads recorded responses."

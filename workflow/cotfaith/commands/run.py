@@ -1,17 +1,54 @@
-"""`cotfaith run`: the packaged workflow, in the current folder."""
+"""`cotfaith run`: the packaged workflow, on a snapshot that is taken before Snakemake starts."""
 
 import sys
-from collections.abc import Sequence
+from argparse import ArgumentError, ArgumentParser
+from collections.abc import Iterator, Sequence
+from contextlib import chdir, contextmanager
+from pathlib import Path
 
 from cotfaith.cluster.profiles import with_packaged_profiles
+from cotfaith.config.overrides import Overrides
+from cotfaith.errors import UserError
 from cotfaith.home import SNAKEFILE
 from cotfaith.runs.snapshot import Snapshot
+from cotfaith.runs.source import Source
 
 
-def snakemake_command(snapshot: Snapshot, given: Sequence[str]) -> list[str]:
-    """`given` are the user's options for Snakemake."""
-    options = list(with_packaged_profiles(given))
-    # On a cluster this would hold every job to the login node's cores.
-    cores = ["--cores", "all"] if options == list(given) else []
-    workflow = ["--snakefile", SNAKEFILE, "--configfile", str(snapshot.save())]
-    return [sys.executable, "-m", "snakemake", *workflow, *cores, *options]
+class Options:
+    """Snakemake's options that decide the config, and the `rest`, which are left to it."""
+
+    def __init__(self, given: Sequence[str]) -> None:
+        settings = ArgumentParser(add_help=False, exit_on_error=False)
+        settings.add_argument("--config", "-C", nargs="*", action="extend", default=[])
+        settings.add_argument(
+            "--configfile", "--configfiles", nargs="+", action="extend", type=Path, default=[]
+        )
+        place = ArgumentParser(add_help=False, exit_on_error=False)
+        place.add_argument("--directory", "-d", type=Path, default=Path())
+        try:
+            found, self.rest = settings.parse_known_args(given)
+            moved, self.foreign = place.parse_known_args(self.rest)
+        except ArgumentError as error:
+            raise UserError(str(error)) from None
+        self.overrides = Overrides(found.config)
+        self._files: list[Path] = found.configfile
+        self._directory: Path = moved.directory
+
+    @contextmanager
+    def entered(self, *first: Path) -> Iterator[list[Path]]:
+        """Work in the run's folder, with all config files. They were named from the current one."""
+        files = [*first, *self._files]
+        if self._directory != Path():
+            files = [it.absolute() for it in files]
+            self._directory.mkdir(parents=True, exist_ok=True)
+        with chdir(self._directory):
+            yield files
+
+    def command(self, snapshot: Snapshot, source: Source) -> list[str]:
+        """To be made in the run's folder, and started outside it."""
+        options = list(with_packaged_profiles(self.rest))
+        # On a cluster this would hold every job to the login node's cores.
+        cores = ["--cores", "all"] if options == self.rest else []
+        files = [str(it.absolute()) for it in (snapshot.save(), source.as_config_file())]
+        workflow = ["--configfile", *files, "--snakefile", SNAKEFILE]
+        return [sys.executable, "-m", "snakemake", *workflow, *cores, *options]

@@ -10,6 +10,7 @@ from cotfaith.config.base_models import PLAIN, as_base
 from cotfaith.config.datasets import DatasetSettings, with_catalogue
 from cotfaith.config.languages import load_languages
 from cotfaith.config.models import ModelSettings
+from cotfaith.config.overrides import merge, named
 from cotfaith.config.plugins import Plugin
 from cotfaith.config.run import TRANSLATOR, Config, Settings, StudySettings, judge_runner
 from cotfaith.config.tasks import RULE_RATERS, Task, load_tasks
@@ -26,10 +27,7 @@ def load_config(
     overrides: Mapping[str, Any] | None = None,
 ) -> Config:
     """Merge `files` and then `overrides`, key by key, as Snakemake does."""
-    merged: dict[str, Any] = {}
-    for layer in [*map(read_yaml, files), overrides or {}]:
-        merged = _merge(merged, layer)
-    source = ", ".join(map(str, files)) or "config"
+    merged, source = merge(*map(read_yaml, files), overrides or {}), named(files, overrides)
     if files and "name" not in merged:
         if not re.fullmatch(NAME_PATTERN, files[0].stem):
             raise UserError(f"{source}: the file's name cannot name a run. Add a key 'name'")
@@ -107,14 +105,6 @@ def resolve(given: Mapping[str, Any], classes: Classes) -> Config:
             _check_listed("languages", given_languages[name], config.languages, "language")
             _check_source(dataset, config.languages_of(name))
     return config
-
-
-def _merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in over.items():
-        both = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
-        merged[key] = _merge(merged[key], value) if both else value
-    return merged
 
 
 def _missing(key: str, path: Path) -> KeyProblem:
@@ -217,9 +207,9 @@ def _check_study(config: Config, study: str) -> None:
     _check_listed("models", settings.models, config.models, "model")
     _check_listed("judges", settings.judges or (), config.judges, "judge")
     for code in settings.languages:
-        named = [known for known, it in config.languages.items() if it.name.lower() == code.lower()]
-        if named and code not in config.languages:
-            raise KeyProblem("languages", f"unknown language '{code}'. Did you mean '{named[0]}'?")
+        meant = [known for known, it in config.languages.items() if it.name.lower() == code.lower()]
+        if meant and code not in config.languages:
+            raise KeyProblem("languages", f"unknown language '{code}'. Did you mean '{meant[0]}'?")
     _check_listed("languages", settings.languages, config.languages, "language")
     generating = [name for name in config.subjects(study) if not config.models[name].recorded]
     if not generating:

@@ -66,7 +66,7 @@ _Loader.add_constructor(_TAG + "float", lambda _, node: _Decimal(node.value))
 _Loader.add_constructor(_TAG + "yes_or_no", lambda _, node: YesOrNo(node.value))
 
 
-def _check_shape(path: Path, text: str) -> None:
+def _check_shape(path: object, text: str) -> None:
     """Measure a document with its aliases written out, before anything is built from it."""
     measured: dict[str | None, tuple[int, int]] = {}
     # Of each collection that is open: its anchor, the count at its start, and its depth so far.
@@ -133,17 +133,21 @@ def _hint(text: str, error: yaml.MarkedYAMLError) -> str:
     return ""
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
+def parse_yaml(path: object, text: str) -> Any:
+    """`path` is what a message calls the text."""
     try:
         _check_shape(path, text)
-        data = yaml.load(text, _Loader)
+        return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         problem = str(error.problem).removeprefix("but ")
         raise UserError(f"{path}{line}: {problem}{_hint(text, error)}") from None
     except yaml.YAMLError as error:
         raise UserError(f"{path}: not a YAML file: {str(error).splitlines()[0]}") from None
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    data = parse_yaml(path, read_text(path))
     if not isinstance(data, dict):
         raise UserError(f"{path}: expected lines of the form 'key: value'")
     return data

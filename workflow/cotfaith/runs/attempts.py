@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from cotfaith.cluster.allocation import Cause
 from cotfaith.errors import UserError
 from cotfaith.files import write_text
+from cotfaith.runs.processes import Process
 
 _GPU_MEMORY = re.compile(
     r"CUDA out of memory|OutOfMemoryError|out of memory: a request"
@@ -50,6 +51,7 @@ class Attempt(BaseModel):
     minutes: int | None = None
     slurm_job: str = Field(default_factory=lambda: os.environ.get("SLURM_JOB_ID", ""))
     host: str = Field(default_factory=platform.node)
+    process: Process | None = None
     started: float = Field(default_factory=time.time)
     updated: float = Field(default_factory=time.time)
     requests: int = 0

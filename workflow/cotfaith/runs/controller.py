@@ -14,6 +14,7 @@ from cotfaith.cluster.slurm import QueuedJob, live_jobs
 from cotfaith.files import write_text
 from cotfaith.runs.attempts import read_attempts
 from cotfaith.runs.paths import Paths
+from cotfaith.runs.processes import Process
 
 _BEAT_SECONDS = 30
 # A shared disk may show a sign of life a minute late.
@@ -28,8 +29,17 @@ class Controller(BaseModel):
     job_name: str = ""
     host: str = Field(default_factory=platform.node)
     pid: int = Field(default_factory=os.getpid)
+    birth: str = ""
     started: float = Field(default_factory=time.time)
     outcome: Literal["finished", "failed"] | None = None
+
+    @classmethod
+    def of_this_process(cls, snapshot: str, log: str = "", job_name: str = "") -> "Controller":
+        return cls(snapshot=snapshot, log=log, job_name=job_name, birth=Process.own().birth)
+
+    @property
+    def process(self) -> Process:
+        return Process(self.host, self.pid, self.birth)
 
     @classmethod
     def read(cls, paths: Paths) -> "Controller | None":
@@ -54,17 +64,10 @@ class Controller(BaseModel):
         threading.Thread(target=beat, daemon=True).start()
 
     def is_alive(self, paths: Paths) -> bool:
-        if time.time() - paths.controller.stat().st_mtime > SILENT_SECONDS:
-            return False
-        if self.host != platform.node():
-            return True
-        try:
-            os.kill(self.pid, 0)
-        except ProcessLookupError:
-            return False
-        except PermissionError:  # another user's run
-            pass
-        return True
+        """Where the process cannot be seen, its last sign of life decides."""
+        if (lives := self.process.lives()) is not None:
+            return lives
+        return time.time() - paths.controller.stat().st_mtime <= SILENT_SECONDS
 
     def jobs(self, paths: Paths) -> list[QueuedJob]:
         """Its jobs that are still in Slurm's queue. Those sent by DRMAA show once they start."""

@@ -105,6 +105,11 @@ class Paths:
         return self.work / "controller.json"
 
     @property
+    def source(self) -> Path:
+        """Says which config the folder belongs to."""
+        return self.work / "source.json"
+
+    @property
     def gathered(self) -> Path:
         return self.work / "gathered.json"
 

@@ -15,6 +15,7 @@ from cotfaith.runs.attempts import (
     needs_mending,
     write_attempts,
 )
+from cotfaith.runs.processes import Process
 from cotfaith.runs.workload import Receipt
 
 _EVERY_SECONDS = 15
@@ -66,7 +67,7 @@ class Progress:
     @contextmanager
     def watching(self, log: Path) -> Iterator[None]:
         """Note that the job lives, even while no request ends, and then how it ended."""
-        over = threading.Event()
+        self._attempt.process, over = Process.own(), threading.Event()
         heart = threading.Thread(target=self._beat, args=[over], daemon=True)
         self._note()
         heart.start()

@@ -24,6 +24,7 @@ from cotfaith.runs.manifest import Manifest
 from cotfaith.runs.paths import BUNDLE_NOTE, Paths
 from cotfaith.runs.schedule import Schedule
 from cotfaith.runs.snapshot import Snapshot
+from cotfaith.runs.source import take
 
 
 class Usage(BaseModel):
@@ -55,7 +56,7 @@ class Run:
         A bundle's plugins are run only if it is trusted.
         """
         if not where.is_dir():
-            return cls(Snapshot.take([where]))
+            return cls(take([where])[0])
         paths = Paths(where)
         if not paths.manifest.is_file():
             raise UserError(f"{where} holds no finished run: it has no manifest.json")

@@ -15,6 +15,7 @@ from cotfaith.config.cluster import Cluster
 from cotfaith.config.datasets import DatasetSettings
 from cotfaith.config.load import frozen_plugins, load_config
 from cotfaith.config.models import ModelSettings
+from cotfaith.config.overrides import named
 from cotfaith.config.run import GLOTLID, Config
 from cotfaith.errors import UserError, refuse_newer
 from cotfaith.files import write_once
@@ -83,7 +84,7 @@ class Snapshot(BaseModel):
 
     @classmethod
     def take(cls, files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> "Snapshot":
-        with blaming_plugins(), explained(", ".join(map(str, files)) or "config"):
+        with blaming_plugins(), explained(named(files, overrides)):
             config = load_config(files, settings_classes, overrides)
             check_studies(config)
         models = config.models | config.runners

@@ -2,15 +2,20 @@
 
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from cotfaith.cluster.slurm import QueuedJob
-from cotfaith.runs.attempts import IN_WORDS, read_attempts
+from cotfaith.errors import UserError
+from cotfaith.runs.attempts import IN_WORDS, Attempt, read_attempts
 from cotfaith.runs.controller import SILENT_SECONDS, Controller
+from cotfaith.runs.manifest import Manifest
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
+from cotfaith.runs.source import take
 from cotfaith.runs.workload import Workload
 from cotfaith.terminal import aligned
 
@@ -54,6 +59,15 @@ class _Watch:
         live = (job for job in self.queued if job.state != "COMPLETING")
         return next((job for job in live if job.comment == comment), None)
 
+    def _is_going(self, attempt: Attempt) -> bool:
+        """Where its process cannot be seen, it must have shown life and have someone over it."""
+        if attempt.ended:
+            return False
+        if attempt.process and (lives := attempt.process.lives()) is not None:
+            return lives
+        in_queue = any(it.id == attempt.slurm_job for it in self.queued)
+        return time.time() - attempt.updated < SILENT_SECONDS and (self.is_running or in_queue)
+
     def shard(self, job: tuple[str, str, str], shard: int, pending: int) -> _Shard:
         paths = self._run.paths.job(*job)
         attempts = read_attempts(paths.progress(shard))
@@ -70,16 +84,17 @@ class _Watch:
                 return _Shard(f"running as job {slurm_job.id}, starting up{retry}", done)
         if not last:
             return _Shard("waiting" if self.is_running else "not run", done)
-        if not last.ended and time.time() - last.updated < SILENT_SECONDS:
-            in_queue = any(it.id == last.slurm_job for it in self.queued)
-            if self.is_running or in_queue:
-                where = f"as job {last.slurm_job}" if last.slurm_job else f"on {last.host}"
-                rate = last.tokens / max(1, last.updated - last.started)
-                again = f", attempt {last.number}" if last.number > 1 else ""
-                return _Shard(f"running {where}{again}, {rate:,.0f} tokens/s", done)
+        if self._is_going(last):
+            where = f"as job {last.slurm_job}" if last.slurm_job else f"on {last.host}"
+            rate = last.tokens / max(1, last.updated - last.started)
+            again = f", attempt {last.number}" if last.number > 1 else ""
+            return _Shard(f"running {where}{again}, {rate:,.0f} tokens/s", done)
         cause = IN_WORDS[last.cause or "error"]
         if last.started < self._controller.started and self.is_running:
             return _Shard(f"waiting, after: {cause}", done)
+        is_lost = not self._controller.outcome and not self.is_running
+        if is_lost and last.cause in ("stopped", "killed") and not self._run.snapshot.cluster:
+            return _Shard("ended with its controller", done)
         what = last.message[:_MOST_SHOWN] or cause
         if last.message and last.cause not in ("error", "killed"):
             what = f"{cause}: {what}"
@@ -115,8 +130,8 @@ class _Watch:
                     log = self._run.paths.log(f"generate_{wave}", subject, runner, str(shard))
                     if found.failure:
                         failures[log] = f"{name}, {wave}: {found.failure}"
-                    elif found.state.startswith(("queued", "running")):
-                        failures[log] = ""  # a retry is under way, so its old error is no news
+                    elif found.state.startswith(("queued", "running", "ended")):
+                        failures[log] = ""  # the error in its log is no news
         return rows, failures
 
     def failed_steps(self) -> Iterator[tuple[Path, str]]:
@@ -132,18 +147,27 @@ class _Watch:
                 yield log, " ".join(refused[0].split())[:_MOST_SHOWN]
 
 
+def _has_older_report(run: Run) -> bool:
+    """As a run leaves it that stops early, with `--until` or a target."""
+    with suppress(FileNotFoundError, UserError):
+        return Manifest.read(run.paths.manifest).snapshot != run.snapshot.stamp
+    return False
+
+
 def _headline(run: Run, controller: Controller, queued: Sequence[QueuedJob]) -> str:
-    who = f"process {controller.pid} on {controller.host}"
+    who, report = controller.process, run.paths.report
     if controller.outcome == "finished":
-        report = run.paths.report
+        if _has_older_report(run):
+            return f"finished its targets. {report} is still that of an earlier config"
         return f"finished. The report is {report}" if report.exists() else "finished its targets"
     if controller.outcome:
         return f"failed or was interrupted. Snakemake's log is {controller.log}"
     if not controller.is_alive(run.paths):
         left = f" {len(queued)} of its jobs are still in the queue." if queued else ""
+        where = "" if who.lives() is False else " there, or here after one start with --unlock"
         return (
-            f"has lost its controller ({who}).{left} What was generated is kept. Run the same "
-            "command once with --unlock, and then again without"
+            f"has lost its controller ({who}).{left} What was generated is kept. "
+            f"Run the same command again{where}"
         )
     return f"has been running for {_span(time.time() - controller.started)} ({who})"
 
@@ -162,8 +186,8 @@ def what_failed(run: Run) -> list[str]:
     return _failure_lines(watch, watch.jobs()[1])
 
 
-def status(config_file: Path) -> Status:
-    now = Snapshot.take([config_file])
+def status(config_file: Path, *further: Path, overrides: Mapping[str, Any] | None = None) -> Status:
+    now, _ = take([config_file, *further], overrides)
     name, controller = now.config.name, Controller.read(now.paths)
     if not controller:
         return Status(f"{name} has not been started in this folder.", is_well=False)
@@ -179,5 +203,5 @@ def status(config_file: Path) -> Status:
         lines += ["", aligned(rows, right=(2, 3))]
     for failure in failures:
         lines += ["", failure]
-    has_report = controller.outcome == "finished" and is_current
+    has_report = controller.outcome == "finished" and is_current and not _has_older_report(run)
     return Status("\n".join(lines), (watch.is_running or has_report) and not failures)

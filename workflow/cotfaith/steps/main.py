@@ -6,6 +6,8 @@ import logging
 import os
 import signal
 import sys
+import threading
+import time
 import traceback
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +16,7 @@ from types import FrameType
 from cotfaith.config.base import of_a_file
 from cotfaith.errors import NO_ROOM, Unwritable, UserError
 from cotfaith.kit.plugins import blaming_plugins
+from cotfaith.runs.processes import CONTROLLER, Process
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 
@@ -27,6 +30,9 @@ _MODULES = {
     **dict.fromkeys(("queue_activations", "take_activations", "fit_probes"), "probing"),
     **dict.fromkeys(("responses", "statistics", "report", "salvage"), "analysis"),
 }
+_WATCH_SECONDS = 0.2
+# What a step is given to unwind in, as Slurm gives it between its two signals.
+_GRACE_SECONDS = 30
 _log = logging.getLogger("cotfaith")
 
 
@@ -51,6 +57,20 @@ def _terminate(number: int, frame: FrameType | None) -> None:
     raise SystemExit(128 + number)
 
 
+def _end_with(controller: Process) -> None:
+    """A step that lived on would do again, unseen, what the next controller's steps do."""
+
+    def watch() -> None:
+        while controller.lives() is not False:
+            time.sleep(_WATCH_SECONDS)
+        signal.pthread_kill(main_thread, signal.SIGTERM)
+        time.sleep(_GRACE_SECONDS)
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    main_thread = threading.get_ident()
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def _do_without_torch(run: Run, runner: str) -> None:
     """transformers imports torch if it can: seconds that a tokenizer and a config do not need."""
     if not run.config.runners[runner].trust_remote_code:
@@ -62,6 +82,8 @@ def main(snapshot: str, log: str, step: str, *arguments: str) -> int:
     signal.signal(signal.SIGTERM, _terminate)
     try:
         _log_to(Path(log))
+        if controller := os.environ.pop(CONTROLLER, ""):
+            _end_with(Process.from_word(controller))
         module = importlib.import_module(f"cotfaith.steps.{_MODULES[step]}")
         run = Run(Snapshot.read(Path(snapshot)))
         if step == "model":

@@ -15,11 +15,13 @@ from cotfaith.config.base import of_a_file
 from cotfaith.errors import UserError
 from cotfaith.home import PACKAGE
 from cotfaith.runs.probe_files import ProbeFiles
+from cotfaith.runs.processes import CONTROLLER, Process
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
-from cotfaith.wiring.freezing import freeze
+from cotfaith.wiring.freezing import freeze, frozen_for_job
 from cotfaith.wiring.hooks import Hooks
 from cotfaith.wiring.internals import Snakemake
+from cotfaith.wiring.locks import RunLock
 from cotfaith.wiring.preflight import check_room
 from cotfaith.wiring.resources import JobResources
 
@@ -35,7 +37,10 @@ class Flow:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
         try:
             self._snakemake = snakemake = Snakemake(workflow)
-            self.snapshot, forecast = freeze(snakemake, config)
+            frozen = frozen_for_job(snakemake, config)
+            self.snapshot, source, forecast = (
+                (frozen, None, None) if frozen else freeze(snakemake, config)
+            )
             if snakemake.is_controller:
                 check_room()
         except UserError as error:  # to a WorkflowError, Snakemake would add our stack frames
@@ -50,8 +55,11 @@ class Flow:
         if self.snapshot.config.identifier == "glotlid":
             # Each copy takes 1.7 GB, and a login node allows a user little memory.
             snakemake.limit_by_default("glotlid", 1)
-        if snakemake.is_controller:
-            Hooks(snakemake, self._run, self.targets, self._launcher()).install()
+        self._tie = ""
+        if source and snakemake.is_controller:
+            self._tie = f"{CONTROLLER}={shlex.quote(Process.own().word)} "
+            lock = RunLock(self.paths, source)
+            Hooks(snakemake, self._run, self.targets, self._launcher()).install(lock)
 
     def _targets(self) -> list[Path]:
         """Every stage's output. With the report alone, an old one could hide a failed stage."""
@@ -75,12 +83,13 @@ class Flow:
         """The command that starts a step.
 
         It names the snapshot, which any edit changes. Snakemake does not rerun a job for a
-        parameter that takes `output`, so only a rule's stamp decides that.
+        parameter that takes `output`, so only a rule's stamp decides that. A step that the
+        controller starts itself is told so, and ends with it.
         """
         # A cluster's set-up lines may put another Python first on the path.
         in_conda = self._snakemake.in_conda
         python = '"$CONDA_PREFIX/bin/python"' if in_conda else shlex.quote(sys.executable)
-        return f"{python} {shlex.join(self._launcher())}"
+        return f"{self._tie}{python} {shlex.join(self._launcher())}"
 
     def subject_stamp(self, wildcards: Wildcards) -> str:
         return self.snapshot.subject_stamp(wildcards.subject)

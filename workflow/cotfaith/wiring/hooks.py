@@ -15,7 +15,7 @@ from cotfaith.runs.run import Run
 from cotfaith.runs.status import what_failed
 from cotfaith.wiring.freezing import ON_CLUSTER
 from cotfaith.wiring.greeting import greet_servers
-from cotfaith.wiring.internals import Snakemake
+from cotfaith.wiring.internals import Lock, Snakemake
 from cotfaith.wiring.preflight import preflight
 from cotfaith.wiring.retrying import retry_only_with_hope
 
@@ -34,10 +34,10 @@ class Hooks:
         self._due: set[Path] = set()
         self._controller: Controller | None = None
 
-    def install(self) -> None:
+    def install(self, lock: Lock) -> None:
         self._snakemake.heed_stamps()
         self._snakemake.remake(self._files if self._doubt else staleness.lost_marks(self._run))
-        self._snakemake.listen(self._run.config.name, self)
+        self._snakemake.listen(self._run.config.name, self, lock)
 
     def _still_to_make(self) -> set[Path]:
         return self._snakemake.files_to_make().intersection(self._files)
@@ -78,7 +78,7 @@ class Hooks:
             snakemake.avoid_sacct_unless(has_accounting)
             retry_only_with_hope(snakemake, run)
             job_name = snakemake.job_name()
-        self._controller = Controller(snapshot=run.snapshot.stamp, log=log, job_name=job_name)
+        self._controller = Controller.of_this_process(run.snapshot.stamp, log, job_name)
         self._controller.write(run.paths)
         self._controller.keep_fresh(run.paths)
 

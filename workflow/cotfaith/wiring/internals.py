@@ -5,7 +5,8 @@ silence. So every name is listed here, and looked for before any job starts.
 """
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
@@ -25,7 +26,7 @@ _OF_WORKFLOW = (
     *("dag", "dag_settings", "scheduler", "executor_plugin", "executor_settings"),
     *("is_main_process", "local_exec", "touch", "current_basedir", "logger_manager.get_logfile"),
     *("modifier.is_module", "modifier.skip_configfile"),
-    *("config_settings.config", "overwrite_configfiles"),
+    *("config_settings.config_args", "overwrite_configfiles", "persistence", "dryrun"),
     *("resource_settings.cores", "resource_settings.overwrite_resource_scopes"),
     *("global_resources", "register_resource", "deployment_settings.deployment_method"),
 )
@@ -36,6 +37,8 @@ _OF_CLASSES = {
     ),
     "snakemake.settings.enums:RerunTrigger": ("MTIME", "PARAMS", "INPUT"),
     "snakemake.settings.types:DeploymentMethod": ("CONDA",),
+    "snakemake.settings.types:ExecutionSettings": ("lock",),
+    "snakemake.persistence.file:FilePersistence": ("lock", "unlock", "_write_locks"),
     "snakemake.dag:DAG": ("needrun_jobs",),
     "snakemake.scheduling.job_scheduler:JobScheduler": ("_handle_error",),
     "snakemake.rules:Rule": ("restart_times",),
@@ -74,6 +77,14 @@ class Listener(Protocol):
     def on_start(self, log: str) -> None: ...
     def on_success(self) -> None: ...
     def on_error(self) -> None: ...
+
+
+class Lock(Protocol):
+    signature: str
+
+    def make_way(self, folder: Path) -> None: ...
+    def on_taken(self) -> None: ...
+    def release(self, folder: Path) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -115,11 +126,13 @@ class Snakemake:
         return [Path(os.path.relpath(it)) for it in self._workflow.overwrite_configfiles]
 
     @property
-    def config_overrides(self) -> Any:
-        return self._workflow.config_settings.config
+    def config_entries(self) -> list[str]:
+        """Those of `--config`, as they were typed."""
+        return list(self._workflow.config_settings.config_args or ())
 
     def give_jobs_config(self, file: Path) -> None:
         self._workflow.overwrite_configfiles[:] = [file]
+        self._workflow.config_settings.config_args = None
 
     @property
     def cores(self) -> int:
@@ -179,7 +192,30 @@ class Snakemake:
 
         self._before("execute", lambda: self._before("_build_dag", force))
 
-    def listen(self, name: str, listener: Listener) -> None:
+    def _sign_locks(self, lock: Lock) -> None:
+        """Snakemake's locks name no owner, and at its end it removes those of every workflow."""
+        from snakemake.persistence.file import FilePersistence
+
+        workflow, persistence = self._workflow, self._workflow.persistence
+        if workflow.dryrun:
+            return
+        take = persistence.lock
+
+        @contextmanager
+        def taken() -> Iterator[None]:
+            with take():
+                lock.on_taken()
+                yield
+
+        persistence.lock = taken
+        if workflow.execution_settings.lock and isinstance(persistence, FilePersistence):
+            _require(persistence, "FilePersistence", ["_lockdir"])
+            folder, write = Path(persistence._lockdir), persistence._write_locks
+            lock.make_way(folder)
+            persistence._write_locks = lambda kind, keys: write(kind, [lock.signature, *keys])
+            persistence.unlock = lambda: lock.release(folder)
+
+    def listen(self, name: str, listener: Listener, lock: Lock) -> None:
         """Call it before the workflow's own handlers. Those of a module are never registered.
 
         A host reads our Snakefile for each of its `use rule` lines, but a name listens once.
@@ -191,6 +227,7 @@ class Snakemake:
         names.add(name)
 
         def chain() -> None:
+            self._before("_build_dag", lambda: self._sign_locks(lock))
             self._before("_onstart", lambda: listener.on_start(self._log()))
             self._before("_onsuccess", listener.on_success)
             self._before("_onerror", listener.on_error)
