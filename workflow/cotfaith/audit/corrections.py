@@ -25,7 +25,7 @@ def _never(*_: object) -> bool:
 class Correction:
     """`request` turns an earlier request into today's. The others say what it may have changed.
 
-    `response` is given the run's own and the recomputed one, and `verdict` a task and what it rates.
+    `response` is given the run's own and the recomputed one; `verdict`, a task and what it rates.
     """
 
     release: str
