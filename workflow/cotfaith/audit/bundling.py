@@ -2,10 +2,8 @@
 
 import json
 import os
-import re
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
 from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,16 +16,17 @@ from cotfaith.audit import archive
 from cotfaith.audit.auditing import check_digests
 from cotfaith.audit.finished import Finished
 from cotfaith.audit.replay import SealedStore
+from cotfaith.config.base import KeyProblem
+from cotfaith.config.keys import SHORTEST, VARIABLE, names_a_key
+from cotfaith.config.model_checks import check_no_keys
 from cotfaith.errors import UserError, some
 from cotfaith.files import write_text
 from cotfaith.generation.engines.served import HOME_KEYS
+from cotfaith.generation.segments import header_line, read_header
 from cotfaith.generation.store import Store
 from cotfaith.hashing import file_digest
 from cotfaith.runs.paths import Paths
-from cotfaith.runs.portable import data_files, portable, with_paths
-
-_SECRET = re.compile(r"(^|[_-])(token|api.?key|secret|password|authorization)$", re.I)
-_SHORTEST_KEY = 12
+from cotfaith.runs.portable import data_files, portable, portable_url, with_paths
 
 
 def _copy(source: Path, target: Path) -> None:
@@ -47,7 +46,12 @@ def _copy_completions(finished: Finished, sealed: SealedStore, store: Store) -> 
                 segment.open("rb") as source,
                 (store.folder(model) / segment.name).open("wb") as to,
             ):
-                to.write(source.readline())
+                first = source.readline()
+                # Under a former address, it has the `engine_args` of that time.
+                if model.stored_as:
+                    header = read_header(segment)
+                    first = header_line(header | {"model": model.model_dump()}) if header else b""
+                to.write(first)
                 for entry in sorted(entries, key=lambda it: it.offset):
                     source.seek(entry.offset)
                     to.write(source.read(entry.size))
@@ -62,6 +66,10 @@ def _make_portable(finished: Finished, paths: Paths) -> None:
             moved[path] = moved[str(Path(path).expanduser())] = portable(path)
         return portable(path)
 
+    def hide_path(settings: dict[str, Any] | None) -> None:
+        if settings and (url := settings["url"]) != portable_url(url):
+            settings["url"] = moved[url] = portable_url(url)
+
     def save(path: Path, text: str) -> None:
         write_text(path, text)
         name = path.relative_to(paths.root).as_posix()
@@ -70,10 +78,14 @@ def _make_portable(finished: Finished, paths: Paths) -> None:
     snapshot = json.loads(paths.snapshot(manifest.snapshot).read_bytes())
     # A cluster's setup lines hold paths, and may export a key.
     snapshot |= {"config": with_paths(snapshot["config"], move), "cluster": None}
+    for config in (snapshot["config"], manifest.config):
+        for it in (*config["models"].values(), *config["judges"].values(), config["translator"]):
+            hide_path(it)
     save(paths.snapshot(manifest.snapshot), json.dumps(snapshot, indent=1, ensure_ascii=False))
     for name in manifest.models:
         model = json.loads(paths.model(name).read_bytes())
         model["settings"] = with_paths(model["settings"], move)
+        hide_path(model["settings"])
         for checkpoint in filter(None, (model["weights"], model["adapter"])):
             checkpoint["name"] = move(checkpoint["name"])
             checkpoint["folder"] = "" if checkpoint["on_hub"] else checkpoint["name"]
@@ -86,22 +98,28 @@ def _make_portable(finished: Finished, paths: Paths) -> None:
     manifest.write(paths.manifest)
 
 
-def _secret_keys(settings: Any, place: str) -> Iterator[str]:
-    for key, value in settings.items() if isinstance(settings, Mapping) else ():
-        if _SECRET.search(key) and isinstance(value, str) and value:
-            yield f"{place}.{key}"
-        yield from _secret_keys(value, f"{place}.{key}")
+def _keys(finished: Finished) -> dict[str, bytes]:
+    """By where each comes from."""
+    names, urls = {"HF_TOKEN", *HOME_KEYS.values()}, {}
+    for name, settings in finished.run.config.runners.items():
+        names |= {settings.api_key_env, *VARIABLE.findall(settings.url)}
+        headers = settings.headers_env.items()
+        names |= {it for header, it in headers if names_a_key(header) or names_a_key(it)}
+        if portable_url(settings.url) != settings.url and not VARIABLE.search(settings.url):
+            urls[f"the url of {name}"] = settings.url.rstrip("/")
+    keys = {name: os.environ.get(name, "").strip() for name in sorted(names) if name} | urls
+    return {name: key.encode() for name, key in keys.items() if len(key) >= SHORTEST}
 
 
 def _refuse_keys(finished: Finished, folder: Path) -> None:
-    """The workflow writes no key, but a user may have put one in a config or a data file."""
-    runners = finished.run.config.runners
-    for name, settings in runners.items():
-        for place in _secret_keys(settings.engine_args, f"{name}: engine_args"):
-            raise UserError(f"{place} looks like a key. Give it through the environment instead")
-    names = {"HF_TOKEN", *HOME_KEYS.values(), *(it.api_key_env for it in runners.values())}
-    keys = {name: os.environ.get(name, "").strip().encode() for name in sorted(names) if name}
-    keys = {name: key for name, key in keys.items() if len(key) >= _SHORTEST_KEY}
+    """A data file may hold one, as may the config of a run that an earlier release made."""
+    config = finished.run.config
+    for name, settings in (config.models | config.runners).items():
+        try:
+            check_no_keys(settings)
+        except KeyProblem as error:
+            raise UserError(f"{name}: {error.key}: {error}. Then run again") from None
+    keys = _keys(finished)
     for path in sorted(filter(Path.is_file, folder.rglob("*"))) if keys else ():
         with path.open("rb") as file:
             for name in (name for line in file for name, key in keys.items() if key in line):

@@ -63,7 +63,10 @@ def what_it_would_trust(finished: Finished) -> list[str]:
         if settings.url:
             variable = settings.api_key_env or HOME_KEYS.get(urlsplit(settings.url).hostname or "")
             key = f" with the key in {variable}" if variable else ""
-            lines.append(f"{name}: send requests to {settings.url}{key}")
+            others = f", and the values of {', '.join(settings.variables)}" * bool(
+                settings.variables
+            )
+            lines.append(f"{name}: send requests to {settings.url}{key}{others}")
         elif settings.trust_remote_code or settings.engine_args:
             options = {"trust_remote_code": settings.trust_remote_code, **settings.engine_args}
             lines.append(f"{name}: load {settings.model} with {options}")

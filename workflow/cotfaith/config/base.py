@@ -16,6 +16,7 @@ from pydantic import (
 )
 from pydantic import model_validator as validator
 
+from cotfaith.config.keys import masked
 from cotfaith.config.yaml_file import YesOrNo
 from cotfaith.errors import UserError, suggestion
 from cotfaith.records import POOLED
@@ -110,7 +111,7 @@ def _problems(error: ValidationError) -> Iterator[tuple[str, str]]:
         elif detail["type"] == "literal_error":
             known = re.findall(r"'([^']*)'", detail["ctx"]["expected"])
             message = f"unknown value {detail['input']!r}. {suggestion(detail['input'], known)}"
-        yield ".".join(place), message
+        yield ".".join(place), masked(message)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from cotfaith.config.base import KeyProblem, Name, OneOrMany, Section, explained
+from cotfaith.config.keys import in_command
 from cotfaith.config.yaml_file import read_yaml
 from cotfaith.errors import UserError
 
@@ -89,6 +90,19 @@ class ResourceOverride(Section):
     shards: int | None = Field(None, ge=1, le=1000)
 
 
+def _check_setup(setup: object) -> None:
+    """Its lines go into the snapshot and into Snakemake's logs, so no message quotes one."""
+    for number, line in enumerate(setup if isinstance(setup, list) else [setup]):
+        if isinstance(line, dict | list):
+            raise KeyProblem(f"setup.{number}", "expected text. Put quotes around the line")
+        if in_command(str(line)):
+            raise KeyProblem(
+                f"setup.{number}",
+                "a key here would be written into the results and logs. Export it before you "
+                "start the run, or keep it in a file and write `source FILE`",
+            )
+
+
 def load_cluster(path: Path) -> Cluster:
     if not path.is_file():
         raise UserError(
@@ -96,4 +110,6 @@ def load_cluster(path: Path) -> Cluster:
             "or name the file in the config's key 'cluster'"
         )
     with explained(path):
-        return Cluster.model_validate(read_yaml(path))
+        given = read_yaml(path)
+        _check_setup(given.get("setup"))
+        return Cluster.model_validate(given)

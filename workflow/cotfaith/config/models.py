@@ -5,10 +5,19 @@ import re
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, JsonValue, PlainSerializer, PlainValidator, model_validator
+from pydantic import (
+    Field,
+    JsonValue,
+    PlainSerializer,
+    PlainValidator,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from cotfaith.config.base import KeyProblem, Section
 from cotfaith.config.cluster import ResourceOverride
+from cotfaith.config.keys import VARIABLE
 from cotfaith.config.sampling import SamplingOverride
 from cotfaith.errors import suggestion
 
@@ -19,7 +28,7 @@ FORMATS = ("think", "plain", "harmony")
 LOCAL_ENGINES = ("vllm", "transformers")
 
 _LOCAL_ONLY = ("adapter", "quantization", "dtype", "batch_size", "gpus", "resources")
-_SERVED_ONLY = ("url", "api_key_env", "concurrency", "timeout")
+_SERVED_ONLY = ("url", "api_key_env", "headers_env", "same_weights", "concurrency", "timeout")
 _TOKENIZER_ONLY = ("tokenizer", "chat_template", "template_args", "context", "trust_remote_code")
 _CHAT_ONLY = ("system", "format", "sampling")
 # The engines that take messages and not a prompt, and where each goes unless given a `url`.
@@ -51,6 +60,8 @@ _SPEED_ARGS = (
     *("gpu_memory_utilization", "enforce_eager", "max_num_batched_tokens", "cpu_offload_gb"),
     *("disable_custom_all_reduce", "compilation_config", "attn_implementation"),
 )
+_OWN_HEADERS = ("host", "content-length", "content-type", "transfer-encoding", "connection")
+_VARIABLE_NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 _RECORDED = ("recorded", "format", "columns")
 
 
@@ -106,6 +117,8 @@ class ModelSettings(Section):
     engine_args: dict[str, JsonValue] = {}
     url: str = ""
     api_key_env: str = ""
+    headers_env: dict[str, str] = {}
+    same_weights: str = ""
     concurrency: int = Field(32, ge=1, le=1024)
     timeout: float = Field(1800, gt=0)
 
@@ -124,6 +137,27 @@ class ModelSettings(Section):
         """The `engine_args` that may change what the model says."""
         return {key: value for key, value in self.engine_args.items() if key not in _SPEED_ARGS}
 
+    @property
+    def server(self) -> tuple[str, dict[str, str]]:
+        """Where its requests go. A gateway may choose the model by a header."""
+        return self.url.rstrip("/"), self.headers_env
+
+    @property
+    def variables(self) -> list[str]:
+        """The environment variables that go into its headers and its URL."""
+        return [*self.headers_env.values(), *VARIABLE.findall(self.url)]
+
+    @field_validator("url", "api_key_env", "headers_env", "engine_args", mode="before")
+    @classmethod
+    def _right_kind_unquoted(cls, value: Any, info: ValidationInfo) -> Any:
+        """Pydantic's own message would quote the value, which may hold a key."""
+        if info.field_name in ("url", "api_key_env"):
+            if isinstance(value, dict | list):
+                raise ValueError("expected text")
+        elif not isinstance(value, dict | None):
+            raise ValueError("expected keys and values in { }")
+        return value
+
     @model_validator(mode="before")
     @classmethod
     def _provider_defaults(cls, data: Any) -> Any:
@@ -140,6 +174,17 @@ class ModelSettings(Section):
                 raise KeyProblem(f"engine_args.{key}", f"set '{other_keys[key]}' instead")
             if key in _SET_BY_THE_ENGINE and not self.is_local:
                 raise KeyProblem(f"engine_args.{key}", "the engine sets this itself. Remove it")
+
+    def _check_variables(self) -> None:
+        """No value is quoted in an error: it may be the key itself."""
+        names = {"api_key_env": self.api_key_env} if self.api_key_env else {}
+        for header, name in self.headers_env.items():
+            if not re.fullmatch(r"[A-Za-z0-9_-]+", header) or header.lower() in _OWN_HEADERS:
+                raise KeyProblem("headers_env", "expected headers such as {X-Api-Key: MY_KEY}")
+            names[f"headers_env.{header}"] = name
+        for key, name in names.items():
+            if not re.fullmatch(_VARIABLE_NAME, name):
+                raise KeyProblem(key, "give the name of an environment variable, not a key")
 
     @model_validator(mode="after")
     def _keys_fit_the_engine(self) -> Self:
@@ -159,9 +204,7 @@ class ModelSettings(Section):
         self._check_engine_args()
         if not (self.url or self.is_local or self.recorded):
             raise KeyProblem("url", f"{reason} needs one, such as http://127.0.0.1:8000/v1")
-        # The value is not quoted in the error: it may be the key itself.
-        if not re.fullmatch(r"([A-Za-z_][A-Za-z0-9_]*)?", self.api_key_env):
-            raise KeyProblem("api_key_env", "give the name of an environment variable, not a key")
+        self._check_variables()
         if self.url:
             parts = urlsplit(self.url)
             has_host = re.fullmatch(r"(.*@)?([\w.-]+|\[.+\])(:[0-9]{1,5})?", parts.netloc)

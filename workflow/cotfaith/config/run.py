@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator
+from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator, model_validator
 
 from cotfaith.config.base import KeyProblem, Name, OneOrMany, Section, Words, below
 from cotfaith.config.datasets import DatasetSettings
 from cotfaith.config.labels import LabelFile
 from cotfaith.config.languages import Language
+from cotfaith.config.model_checks import check_model, check_models
 from cotfaith.config.models import ModelSettings
 from cotfaith.config.plugins import Plugin
 from cotfaith.config.sampling import Sampling, SamplingOverride
@@ -95,6 +96,16 @@ class Settings(Section):
         ):
             return given
         raise ValueError("expected a folder, or language codes each with a file or with prompts")
+
+    @model_validator(mode="after")
+    def _models_as_given(self) -> Self:
+        if not isinstance(self, Config):  # which is also read from an earlier release's snapshot
+            check_models("models", self.models)
+            check_models("judges", self.judges)
+            if self.translator:
+                with below(TRANSLATOR):
+                    check_model(self.translator)
+        return self
 
 
 class Config(Settings):

@@ -1,6 +1,6 @@
 """A model once its name has been settled into exact files."""
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from cotfaith.config.models import Format, ModelSettings
 from cotfaith.hashing import digest
@@ -11,7 +11,10 @@ class _Frozen(BaseModel):
 
 
 class Identity(_Frozen):
-    """The model's part of a completion's address. A nickname, path or URL is no part of it."""
+    """The model's part of a completion's address. A nickname, path or URL is no part of it.
+
+    `stored_as` is the key that it had while its `engine_args` held more.
+    """
 
     engine: str
     model: str
@@ -21,11 +24,12 @@ class Identity(_Frozen):
     quantization: str = ""
     dtype: str = ""
     engine_args: dict[str, JsonValue] = {}
+    stored_as: str = Field("", pattern=r"^[0-9a-f]*$")
 
     @property
     def key(self) -> str:
         # Empty fields are left out, so that adding a field moves no stored address.
-        return digest(self.model_dump(exclude_defaults=True), length=24)
+        return self.stored_as or digest(self.model_dump(exclude_defaults=True), length=24)
 
 
 class Checkpoint(_Frozen):

@@ -67,6 +67,10 @@ def _line(address: str, fields: Mapping[str, Any]) -> bytes:
     return _checksum(body) + b" " + body
 
 
+def header_line(header: Mapping[str, Any]) -> bytes:
+    return _line("header", header)
+
+
 def _is_sound(line: bytes) -> bool:
     return line[: _ID + 1] == _checksum(line[_ID + 1 :]) + b" "
 
@@ -165,7 +169,7 @@ class SegmentWriter:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._descriptor = os.open(self.path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666)
             self._syncer.start()
-            self._write(_line("header", self._header))
+            self._write(header_line(self._header))
         return self._descriptor
 
     def _write(self, line: bytes) -> int:

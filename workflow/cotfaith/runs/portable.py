@@ -7,7 +7,9 @@ import re
 from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
+from urllib.parse import urlsplit
 
+from cotfaith.config.keys import VARIABLE
 from cotfaith.config.models import LOCAL_ENGINES
 from cotfaith.config.run import Config
 from cotfaith.hashing import digest
@@ -16,6 +18,7 @@ _PATH_KEYS = {"store", "cluster", "language_id", "labels", "path", "recorded", "
 _CHECKPOINT_KEYS = {"model", "adapter", "tokenizer"}
 # Their keys and texts are the user's own, and `/no_think` is no path.
 _FREE_FORM = {"languages", "tasks", "columns", "template_args", "engine_args"}
+_USUAL_IN_URL = re.compile(r"(v\d\w{0,6}|api|openai|anthropic|inference|language|translate)?")
 
 
 def is_inside(name: str) -> bool:
@@ -37,6 +40,15 @@ def portable(pattern: str, match: Path | None = None) -> str:
     base = _base(pattern)
     rest = (match or Path(pattern).expanduser()).relative_to(Path(base).expanduser())
     return f"external/{digest(str(base), length=8)}/{rest.as_posix()}"
+
+
+def portable_url(url: str) -> str:
+    """A path of the user's own may be a key that does not look like one."""
+    parts = urlsplit(url)
+    steps = VARIABLE.sub("", parts.path).split("/")
+    if not parts.fragment and all(map(_USUAL_IN_URL.fullmatch, steps)):
+        return url
+    return f"{parts.scheme}://{parts.netloc}/${{SERVER_PATH}}"
 
 
 def with_paths(settings: Any, change: Callable[[str], str] = portable) -> Any:

@@ -8,6 +8,7 @@ from cotfaith.config.run import GLOTLID, GLOTLID_FILE
 from cotfaith.errors import UserError
 from cotfaith.files import replacing, write_text
 from cotfaith.generation.checkpoints import download, pinned_commit
+from cotfaith.generation.former_addresses import with_former_address
 from cotfaith.generation.resolve import resolve_model
 from cotfaith.hashing import file_digest
 from cotfaith.runs.placing import settle_dtype
@@ -20,10 +21,12 @@ def model(run: Run, name: str) -> None:
     settings = run.config.runners[name]
     try:
         resolved, tokenizer = resolve_model(name, settings, run.store)
+        identity = resolved.identity
         if settings.is_local:
             dtype = settings.dtype or settle_dtype(run, resolved)
-            identity = resolved.identity.model_copy(update={"dtype": dtype})
-            resolved = resolved.model_copy(update={"identity": identity})
+            identity = identity.model_copy(update={"dtype": dtype})
+        identity = with_former_address(identity, settings, run.store)
+        resolved = resolved.model_copy(update={"identity": identity})
     except UserError as error:
         raise UserError(f"{name}: {error}") from None
     switches = (f"thinking turned on by {name}" for name in resolved.template.switches)

@@ -10,6 +10,7 @@ from cotfaith.files import check_writable
 from cotfaith.generation.checkpoints import locate
 from cotfaith.generation.engines import NEEDS, not_installed
 from cotfaith.generation.engines.served import api_key
+from cotfaith.generation.engines.variables import Variables
 from cotfaith.runs.controller import Controller
 from cotfaith.runs.hardware import check_kind_of_gpu
 from cotfaith.runs.run import Run
@@ -57,6 +58,7 @@ def preflight(run: Run, in_conda: bool) -> None:
             continue
         if not settings.is_local:
             api_key(name, settings, settings.url)
+            Variables(name, settings)
             continue
         if run.snapshot.cluster:
             _check_access(run, name, settings)

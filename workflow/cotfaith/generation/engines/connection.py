@@ -17,7 +17,9 @@ import httpx2
 from cotfaith.config.models import ModelSettings
 from cotfaith.errors import UserError
 from cotfaith.generation.engines import served
+from cotfaith.generation.engines.outages import Outages
 from cotfaith.generation.engines.pacing import Pace
+from cotfaith.generation.engines.variables import Variables
 from cotfaith.generation.orders import Order, Refusal
 from cotfaith.records import Completion
 
@@ -98,6 +100,8 @@ class Connection:
         )
         self._key = served.api_key(name, settings, self.url)
         self._key_header = key_header
+        self._variables = Variables(name, settings)
+        self._outages = Outages()
         self._workspace = _workspace(settings, self._key)
         self.pace = Pace()
         self._takes_schema = True
@@ -112,10 +116,11 @@ class Connection:
         if self._key:
             scheme = "Bearer " if self._key_header == "authorization" else ""
             request.headers[self._key_header] = scheme + self._key
+        self._variables.fill_in(request)
 
     def shown(self, message: object) -> str:
         """Some servers repeat a key in their error message."""
-        text = str(message)
+        text = self._variables.masked(str(message))
         for spelling in (self._key, json.dumps(self._key)[1:-1]) if self._key else ():
             text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(spelling)}(?![A-Za-z0-9])", "[key]", text)
         return (text.replace(self._key, "[key]") if len(self._key) >= 8 else text)[:600]
@@ -154,6 +159,7 @@ class Connection:
         """What it means that a request got no answer."""
         if isinstance(error, httpx2.ReadTimeout | httpx2.WriteTimeout):
             return served.Silent(f"{self.url} does not answer within {self.settings.timeout:g} s")
+        self._outages.note()
         return served.Busy(f"{self.url} does not answer: {self.shown(error)}")
 
     def exchange(
@@ -167,6 +173,7 @@ class Connection:
 
         `adapt` is given a complaint about a body, and says whether a new one would mend it.
         """
+        self._outages.wait_for_check()
         while True:
             schema = self.schema(order)
             body = self._with_engine_args(build(schema))
@@ -174,6 +181,8 @@ class Connection:
                 return send(body)
             except Rejected as error:
                 message, is_complaint = self.shown(error), error.status in (400, 422, 501)
+                if error.status == 502:  # a gateway has lost its server
+                    self._outages.note()
                 if fault := error.passing:
                     raise fault(f"{self.url} answered: {message}", error.wait) from None
                 if refusal := served.refusal_in(error.status, message):
