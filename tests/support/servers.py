@@ -6,6 +6,7 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from cotfaith.generation.engines.greeting import GREETING
+from cotfaith.generation.fingerprints import PROBES
 
 
 class _Server(ThreadingHTTPServer):
@@ -34,16 +35,24 @@ class RateLimit:
         return 429, {"error": {"message": "Too many requests"}}, {"Retry-After": self.wait}
 
 
+def probe_in(body):
+    return body.get("prompt") or body.get("messages", [{}])[-1].get("content")
+
+
 class JsonServer:
     """`answer` returns a body, or a status, body and headers. `before` may answer in its place.
 
     The request with which a run tries a model goes to `greet` and `greetings`, and nowhere else.
+    Those with which it tells weights apart go to `probe` and `probes`. Their replies follow from
+    `weights`.
     """
 
     def __init__(self):
         self.requests = []
         self.headers = []
         self.greetings = []
+        self.probes = []
+        self.weights = "planted"
         self.before = lambda body: None
         self._lock = threading.Lock()
         outer = self
@@ -60,6 +69,9 @@ class JsonServer:
                 if GREETING in str(body):
                     outer.greetings.append(body)
                     return self.send(outer.greet(body))
+                if (asked := probe_in(body)) in PROBES:
+                    outer.probes.append(body)
+                    return self.send(outer.probe(body, PROBES.index(asked)))
                 with outer._lock:
                     outer.requests.append(body)
                     outer.headers.append({k.lower(): v for k, v in self.headers.items()})
@@ -91,6 +103,11 @@ class JsonServer:
     def greet(self, body):
         is_known = body["model"] in self.models
         return {} if is_known else (404, {"error": {"message": f"No model {body['model']}"}}, {})
+
+    def probe(self, body, number):
+        text = f"Reply {number} of the {self.weights} weights"
+        choice = {"text": text} if "prompt" in body else {"message": {"content": text}}
+        return {"model": body["model"], "choices": [choice]}
 
     def answer(self, path, body):
         raise NotImplementedError

@@ -22,6 +22,7 @@ from cotfaith.generation.desk import Desk, Pending
 from cotfaith.generation.job import run_job
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.quantized import check_loader
+from cotfaith.generation.recognition import adding_to
 from cotfaith.generation.rendering import Prompt
 from cotfaith.records import Case, Trial
 from cotfaith.runs.attempts import Attempt, attempts_before
@@ -30,6 +31,7 @@ from cotfaith.runs.hardware import check_own_machine
 from cotfaith.runs.placing import allocation_for, place_model
 from cotfaith.runs.progress import Progress
 from cotfaith.runs.run import Run
+from cotfaith.runs.servers import check_server
 from cotfaith.runs.speeds import note_speed
 from cotfaith.runs.work import Work, read_queue, write_queue
 from cotfaith.runs.workload import Receipt, Workload
@@ -91,6 +93,7 @@ def queue(run: Run, wave: str, subject: str, runner: str) -> None:
     run.claim(runner)
     desk, job = run.desk(runner), run.paths.job(wave, subject, runner)
     total, waiting = missing(run, wave, subject, desk)
+    check_server(run, desk, wave, subject)
     waiting.sort(key=lambda it: it[1].parts)
     loads = [Load()] * run.schedule.shards(wave, subject, runner)
     whole = sum((load for _, _, load in waiting), Load())
@@ -165,7 +168,7 @@ def generate(run: Run, wave: str, subject: str, runner: str, shard: str, number:
         progress = Progress(f"{runner}, {wave}", job.progress(shard), attempt, at_first=pin)
         log = run.paths.log(f"generate_{wave}", subject, runner, shard)
         try:
-            with progress.watching(log), surroundings(run, model):
+            with progress.watching(log), surroundings(run, model), adding_to(run.store, model):
                 check_dtype(run, model)
                 queued = read_queue(job.queue, int(shard))
                 desk = run.desk(runner)
