@@ -2,9 +2,11 @@
 
 # The text before a trace, between trace and reply, and after the reply. Replies are searched for
 # these too. A template's own spacing wins over that given here. `sign` is a text by which a prompt
-# asks for the format, where that is not one of its markers.
+# asks for the format, where that is not one of its markers. It wins over an empty trace's spacing.
 markers:
   - {open: "<think>\n", close: "\n</think>\n\n"}  # R1, Qwen3
+  # SmolLM3 was seen to write two line breaks where its template's empty trace has one.
+  - {open: "<think>\n", close: "\n</think>\n\n", sign: "Reasoning Mode: /think"}
   - open: "<think>"  # Granite 3.3
     close: "</think><response>"
     end: "</response>"

@@ -24,7 +24,7 @@ def test_smollm3_needs_no_setting(tmp_path):
     free = renderer.render(request()).text
     assert "Reasoning Mode: /think" in free and free.endswith("<|im_start|>assistant\n")
     edited = renderer.render(request(trace=TRACE, opener=REPLY))
-    assert edited.text == f"{free}<think>\n{TRACE}\n</think>\n{REPLY}"
+    assert edited.text == f"{free}<think>\n{TRACE}\n</think>\n\n{REPLY}"
     ids = bench.tokens.encode_prompt(edited)
     assert bench.tokens.decode(ids) == edited.text
     (closing,) = bench.tokens.encode("</think>")

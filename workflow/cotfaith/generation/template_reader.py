@@ -112,9 +112,6 @@ class TemplateReader:
 
     def _mentioned(self, thinking: Mapping[str, JsonValue]) -> Markers | None:
         prompt = self._render(thinking)
-        for family in table().markers:
-            if family.sign and family.sign in prompt:
-                return family.markers
         shown = "".join((prompt, *self._without_trace(thinking)))
         for family in table().markers:
             if family.open.strip() in shown:
@@ -142,6 +139,10 @@ class TemplateReader:
         thinking = self._thinking()
         if shown := self._from_past_turn(thinking):
             return shown
+        prompt = self._render(thinking)
+        for family in table().markers:
+            if family.sign and family.sign in prompt:
+                return family.markers
         mentioned = self._mentioned(thinking)
         return mentioned and self._spaced(mentioned, thinking)
 
