@@ -173,7 +173,7 @@ def test_the_format_that_the_error_names_mends_a_run(project, server):
     )
     config = {"datasets": {"sums": project.sums(1)}, "studies": {"truncation": {}}}
     settings = project.served("m", chat_template=template())
-    with pytest.raises(UserError, match="a reply marks its trace") as error:
+    with pytest.raises(UserError, match="a reply of m marks its trace") as error:
         project.compute(models={"m": settings}, **config)
     advice = yaml.safe_load(str(error.value).split("`")[1])
     server.take_requests()

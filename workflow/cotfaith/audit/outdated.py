@@ -115,7 +115,7 @@ class Outdated:
             key = Key(*place[: len(KEY)])
             if place not in rows or changed_cells(row, rows[place]):
                 for correction in (it for it in self._corrections if it.estimate(key)):
-                    rows[place] = rows.get(place, {}) | row
+                    rows[place] = {**rows.get(place, {}), **row}
                     restored.add(key)
                     self._moved[correction].add(key)
         if restored:
