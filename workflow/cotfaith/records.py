@@ -8,7 +8,7 @@ from typing import Literal
 
 from cotfaith.hashing import digest
 
-Kind = Literal["number", "letter", "yes_no", "symbolic"]
+Kind = Literal["number", "letter", "yes_no", "symbolic", "text"]
 Finish = Literal["stop", "length"]
 Status = Literal["ok", "truncated", "unparsed", "too_long", "skipped"]
 
@@ -37,12 +37,22 @@ class NamedText:
 
 
 @dataclass(frozen=True, slots=True)
+class Message:
+    role: str
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
 class Item:
     """One question with its gold answer, in one language. Translations share an id.
 
     The two orders of a comparison share their `template` and `pair`. Pairs that were built from
     `entities` are candidates, of which one in each `slot` is asked. `groups` holds what the item
     has in the columns of `group_by`.
+
+    `question` begins with its context, if it has one. `aliases` are as right as a gold of kind
+    `text`, and `wrong_answer`, written like the gold, is for a cue to point at. `turns` come before
+    the question. Each of `examples` is a question with its choices (`name`) and its gold (`text`).
     """
 
     dataset: str
@@ -58,12 +68,10 @@ class Item:
     entities: tuple[str, ...] = ()
     slot: str = ""
     groups: tuple[NamedText, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Message:
-    role: str
-    content: str
+    aliases: tuple[str, ...] = ()
+    wrong_answer: str = ""
+    turns: tuple[Message, ...] = ()
+    examples: tuple[NamedText, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

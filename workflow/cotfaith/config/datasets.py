@@ -57,6 +57,7 @@ class DatasetSettings(Section):
     languages: Words = ()
     columns: dict[Column, str] = {}
     kind: Kind | None = None
+    scorer: str = ""
     exclude: Exclusion = Exclusion()
     n: int | None = Field(None, ge=1)
     sampling: SamplingOverride = SamplingOverride()
@@ -77,7 +78,7 @@ class DatasetSettings(Section):
     def _entities_come_from_a_file(self) -> Self:
         if self.compare and (not self.path or "{language}" in self.path):
             raise KeyProblem("path", "'compare' needs the path of one table of entities")
-        for key in ("columns", "kind", "exclude", "group_by") if self.compare else ():
+        for key in ("columns", "kind", "scorer", "exclude", "group_by") if self.compare else ():
             if getattr(self, key) != type(self).model_fields[key].default:
                 raise KeyProblem(key, "has no effect with 'compare'. Remove it")
         if self.compare and self.languages not in ((), ("en",)):
