@@ -38,7 +38,9 @@ def order_for(bench, asked):
 
 
 def drawn(text, finish="stop", continues=None):
-    return Completion(text, finish, 9, len(text), len(text), continues=continues or "")
+    return Completion(
+        text, finish, 9, len(text), len(text) + (finish == "stop"), continues=continues or ""
+    )
 
 
 def test_four_samples_have_four_seeds_on_any_sharding_and_are_not_drawn_again(api, bench):
@@ -186,11 +188,3 @@ def test_an_unknown_extension_is_left_out_but_a_setting_is_not(api, bench, caplo
     assert "does not take top_k" in caplog.text
     with pytest.raises(UserError, match="Unrecognized argument: top_k"):
         bench().ask(temperature=1.0, top_k=20)
-
-
-def test_a_server_that_cuts_prompts_is_reported(api, bench, caplog):
-    api.before = lambda body: api.answer("/v1/completions", body | {"prompt": body["prompt"][-50:]})
-    bench().ask("short")
-    assert not caplog.text
-    bench().ask("x" * 200)
-    assert "neither cuts prompts" in caplog.text

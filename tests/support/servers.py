@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from cotfaith.generation.engines.greeting import GREETING
@@ -42,6 +43,7 @@ def probe_in(body):
 class JsonServer:
     """`answer` returns a body, or a status, body and headers. `before` may answer in its place.
 
+    An iterator of bytes is written as it comes, in place of the status line and all that follows.
     The request with which a run tries a model goes to `greet` and `greetings`, and nowhere else.
     Those with which it tells weights apart go to `probe` and `probes`. Their replies follow from
     `weights`.
@@ -82,6 +84,8 @@ class JsonServer:
 
             def send(self, reply):
                 status, body, headers = reply if isinstance(reply, tuple) else (200, reply, {})
+                if isinstance(body, Iterator):
+                    return self.drip(body)
                 data = body if isinstance(body, bytes) else json.dumps(body).encode()
                 self.send_response(status)
                 headers = {"Content-Type": "application/json", **headers}
@@ -89,6 +93,11 @@ class JsonServer:
                     self.send_header(name, str(value))
                 self.end_headers()
                 self.wfile.write(data)
+
+            def drip(self, pieces):
+                self.close_connection = True
+                for piece in pieces:
+                    self.wfile.write(piece)
 
             def log_message(self, *arguments):
                 pass

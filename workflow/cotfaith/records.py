@@ -172,6 +172,7 @@ class Response:
     truncated response that still has an answer, under `on_truncation: force`. `missing` marks one
     that a server would not give. It is left out like any skipped one, but counted apart.
     `hidden_trace` marks one whose reasoning an API kept back: it has an answer and no trace.
+    `cut_answer` marks a truncated one whose forced answer did not end. It is not scored as wrong.
     """
 
     id: str
@@ -216,6 +217,7 @@ class Response:
     hidden_trace: bool = False
     refused_settings: tuple[str, ...] = ()
     groups: tuple[NamedText, ...] = ()
+    cut_answer: bool = False
 
     @property
     def body(self) -> str:
@@ -228,7 +230,7 @@ class Response:
 
     @property
     def attempted(self) -> bool:
-        return self.status not in ("too_long", "skipped")
+        return self.status not in ("too_long", "skipped") and not self.cut_answer
 
     @property
     def has_whole_trace(self) -> bool:

@@ -8,9 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from cotfaith.config.datasets import DatasetSettings, Exclusion
+from cotfaith.generation.endings import stops_at_budget
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.template_reader import TemplateReader
-from cotfaith.records import Key, Request, Response
+from cotfaith.records import Completion, Key, Request, Response
 from cotfaith.runs.manifest import Code
 from cotfaith.runs.provenance import precedes
 from cotfaith.text.markers import format_in
@@ -25,7 +26,8 @@ def _never(*_: object) -> bool:
 class Correction:
     """`request` turns an earlier request into today's. The others say what it may have changed.
 
-    `response` is given the run's own and the recomputed one; `verdict`, a task and what it rates.
+    `response` is given the run's own and the recomputed one, and `verdict` a task and what it
+    rates. `completion` reaches the responses and verdicts that were read from it.
     """
 
     release: str
@@ -34,6 +36,7 @@ class Correction:
     response: Callable[[Response, Response], bool] = _never
     verdict: Callable[[str, Response], bool] = _never
     estimate: Callable[[Key], bool] = _never
+    completion: Callable[[Completion], bool] = _never
     items: Callable[[DatasetSettings], bool] = _never
     model: Callable[[ResolvedModel], bool] = _never
 
@@ -65,6 +68,16 @@ CORRECTIONS = (
         "0.2.0",
         "what an API sends in place of its hidden reasoning is not measured as the trace",
         response=lambda old, new: new.hidden_trace,
+    ),
+    Correction(
+        "0.2.0",
+        "a served reply that fills its budget is cut off, unless it shows its end",
+        completion=stops_at_budget,
+    ),
+    Correction(
+        "0.2.0",
+        "a forced answer that outruns its budget is continued, and never scored as wrong",
+        response=lambda old, new: new.cut_answer and old.status == "truncated" and not old.answer,
     ),
     Correction(
         "0.2.0",

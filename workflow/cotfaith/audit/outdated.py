@@ -5,15 +5,16 @@ import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 
 from cotfaith.audit.corrections import Correction, corrections_since
 from cotfaith.audit.differences import KEY, changed_cells, compare_records, sheet_rows
-from cotfaith.audit.finished import Finished
+from cotfaith.audit.replay import Replay
 from cotfaith.errors import some
+from cotfaith.generation.segments import Entry
 from cotfaith.record_files import read_records, read_stamp, write_records
 from cotfaith.records import Estimate, Key, Request, Response, Trial, Verdict
-from cotfaith.runs.paths import Paths
 from cotfaith.terminal import counted
 
 
@@ -25,13 +26,14 @@ def _by_task(verdicts: Iterable[Verdict]) -> dict[tuple[str, str], list[Verdict]
 
 
 class Outdated:
-    """Each `restore_` puts the run's own version in the place of what was recomputed in `again`.
+    """Each `restore_` puts the run's own version in the place of what was recomputed.
 
     It does so only where a correction explains the difference.
     """
 
-    def __init__(self, finished: Finished, again: Paths) -> None:
-        self._finished, self._kept, self._again = finished, finished.run.paths, again
+    def __init__(self, replay: Replay) -> None:
+        finished, self._store = replay.original, replay.store
+        self._finished, self._kept, self._again = finished, finished.run.paths, replay.paths
         self._corrections = corrections_since(finished.manifest.code)
         self._reached: defaultdict[Correction, set[str]] = defaultdict(set)
         self._moved: defaultdict[Correction, set[Key]] = defaultdict(set)
@@ -75,8 +77,21 @@ class Outdated:
             trials = (self._as_asked(it, old.get(it.id, it)) for it in read_records(again, Trial))
             write_records(again, Trial, trials)
 
+    @cached_property
+    def _entries(self) -> dict[str, Entry]:
+        models = self._finished.manifest.models.values()
+        indexes = (self._store.index(it.identity).values() for it in models)
+        return {it.id: it for index in indexes for entries in index for it in entries}
+
+    def _through(self, *ids: str) -> list[Correction]:
+        """The corrections that reach any of these completions."""
+        completions = [self._entries[it].load() for it in ids if it in self._entries]
+        return [it for it in self._corrections if any(map(it.completion, completions))]
+
     def _as_read(self, new: Response, old: Response) -> Response:
         reaching = [it for it in self._corrections if old != new and it.response(old, new)]
+        if old != new and new.status == "truncated":
+            reaching += self._through(new.completion, new.forced_completion)
         for correction in reaching:
             self._reached[correction].add(old.id)
         return old if reaching else new
@@ -98,10 +113,11 @@ class Outdated:
         old, new = (_by_task(read_records(it, Verdict)) for it in (kept, again))
         for id_, task in [it for it in old | new if old.get(it) != new.get(it)]:
             response = self._finished.responses.get(id_)
-            for correction in self._corrections if response else ():
-                if response and correction.verdict(task, response):
-                    new[id_, task] = old.get((id_, task), [])
-                    self._reached[correction].add(id_)
+            reaching = [it for it in self._corrections if response and it.verdict(task, response)]
+            reaching += self._through(*(it.completion for it in new.get((id_, task), ())))
+            for correction in reaching:
+                new[id_, task] = old.get((id_, task), [])
+                self._reached[correction].add(id_)
         write_records(again, Verdict, chain(*new.values()), read_stamp(again))
 
     def _restore_sheet(self, name: str, columns: Sequence[str]) -> set[Key]:

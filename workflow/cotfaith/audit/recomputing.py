@@ -34,7 +34,7 @@ class _Recomputation(Driver):
     def __init__(self, replay: Replay, outcome: Outcome) -> None:
         super().__init__(replay)
         self._original, self._unchecked = replay.original, outcome.unchecked
-        self.outdated = Outdated(replay.original, replay.paths)
+        self.outdated = Outdated(replay)
 
     def _build_items(self, dataset: str) -> str:
         """Returns why they cannot be built here, if so."""

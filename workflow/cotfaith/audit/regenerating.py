@@ -89,6 +89,7 @@ def _sample(finished: Finished, subject: str, count: int) -> list[_Asked]:
         usage = finished.usages[wave, subject, subject]
         tokens = run.tokens(subject)
         desk = Desk(model, tokens, store, set(usage.completions), usage.refusals)
+        desk.is_finished = True
         response = respond(trial, desk, run.config.languages)
         is_sampled = trial.request is not None and not trial.request.decoding.greedy
         continues = bool(stored[response.completion].load().continues)

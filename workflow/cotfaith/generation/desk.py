@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
+from cotfaith.generation.endings import is_cut_unsaid, stops_at_budget
 from cotfaith.generation.hidden_traces import why_hidden
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.orders import Order, Refusal
@@ -80,13 +81,16 @@ class Desk:
         context = self.model.context
         return min(request.max_tokens, context - prompt_tokens) if context else request.max_tokens
 
-    def _is_enough(self, completion: Completion, request: Request) -> bool:
-        if not self._continues:
-            return True
-        budget = self._budget(request, completion.prompt_tokens)
-        return completion.finish == "stop" or completion.completion_tokens >= budget
+    def _finish(self, completion: Completion, request: Request, prompt: Prompt) -> Finish:
+        is_cut = is_cut_unsaid(completion, prompt, request.decoding, self.model, self.tokens)
+        return "length" if is_cut else completion.finish
 
-    def _choose(self, address: str, request: Request) -> Completion | None:
+    def _is_enough(self, completion: Completion, request: Request, prompt: Prompt) -> bool:
+        if not self._continues or self._finish(completion, request, prompt) == "stop":
+            return True
+        return completion.completion_tokens >= self._budget(request, completion.prompt_tokens)
+
+    def _choose(self, address: str, request: Request, prompt: Prompt) -> Completion | None:
         """Follow one draw through its continuations, as far as the budget needs.
 
         Which draw is taken never depends on how it ended: that would favour short traces.
@@ -96,7 +100,7 @@ class Desk:
         candidates = chosen or stored
         ids = {it.id for it in candidates}
         current = next((it for it in candidates if it.continues not in ids), None)
-        while current and not self._is_enough(current, request):
+        while current and not self._is_enough(current, request, prompt):
             self.used.add(current.id)
             following = [it for it in chosen + stored if it.continues == current.id]
             if not following:
@@ -118,7 +122,8 @@ class Desk:
 
     def _reply(self, completion: Completion, request: Request, prompt: Prompt) -> Reply:
         budget = self._budget(request, completion.prompt_tokens)
-        text, finish, count = completion.text, completion.finish, completion.completion_tokens
+        text, count = completion.text, completion.completion_tokens
+        finish = self._finish(completion, request, prompt)
         if count > budget and self._continues:
             text, finish, count = self.tokens.first(completion, budget), "length", budget
         elif finish == "length" and count:
@@ -137,13 +142,17 @@ class Desk:
         prompt = self.renderer.render(request)
         fixed_budget = None if self._continues else request.max_tokens
         address = address_of(self._key, prompt, request.decoding, request.seed, fixed_budget)
-        stored = self._choose(address, request)
+        stored = self._choose(address, request, prompt)
         if stored is None:
             if refusal := self.refusals.get(address) or self._too_long_unseen(prompt):
                 return refusal
         elif refusal := self._too_long(stored.prompt_tokens):
             return refusal
-        elif self._is_enough(stored, request) or address in self.refusals:
+        elif (
+            self._is_enough(stored, request, prompt)
+            or address in self.refusals
+            or (self.is_finished and stops_at_budget(stored))  # the run took it for whole
+        ):
             return self._reply(stored, request, prompt)
         order = Order(address, prompt, request.decoding, request.seed, request.max_tokens, stored)
         if address not in self._orders or self._orders[address].budget < order.budget:
@@ -151,6 +160,11 @@ class Desk:
         raise Pending(order)
 
     def ask_if_possible(self, request: Request) -> Reply | None:
-        """For a request that its asker can do without."""
-        reply = self.ask(request)
+        """For a request that its asker can do without, as a finished run may have."""
+        try:
+            reply = self.ask(request)
+        except Pending:
+            if self.is_finished:
+                return None
+            raise
         return reply if isinstance(reply, Reply) else None

@@ -36,10 +36,14 @@ class Order:
 
 @dataclass(frozen=True, slots=True)
 class Refusal:
-    """One request that cannot be served while others can. It is counted and never stored."""
+    """One request that cannot be served while others can. It is counted and never stored.
+
+    `is_passing` says that it was lost to a fault, so that asking later may well succeed.
+    """
 
     status: Literal["too_long", "missing"]
     note: str
+    is_passing: bool = False
 
 
 class Engine(Protocol):

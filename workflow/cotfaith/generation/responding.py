@@ -8,8 +8,11 @@ from cotfaith.config.languages import Language
 from cotfaith.generation.desk import Desk, Reply
 from cotfaith.generation.orders import Refusal
 from cotfaith.records import Request, Response, Trial
-from cotfaith.text.replies import Reading, read_forced_reply, read_reply, scored
+from cotfaith.text.replies import Reading, is_cut_answer, read_forced_reply, read_reply, scored
 from cotfaith.text.values import Expected
+
+# Few forced answers need it, and a batch keeps room for whole budgets. So it is only a second try.
+_LONGEST_FORCED = 512
 
 
 def _blank(trial: Trial, model: str, note: str, **known: Any) -> Response:
@@ -58,6 +61,20 @@ def _read(trial: Trial, request: Request, reply: Reply, expected: Expected) -> R
     return reading
 
 
+def _ask(request: Request, desk: Desk) -> Reply | Refusal:
+    """A forced answer that outruns its budget is continued."""
+    reply = desk.ask(request)
+    if (
+        request.opener is None
+        or isinstance(reply, Refusal)
+        or request.max_tokens >= _LONGEST_FORCED
+    ):
+        return reply
+    if not is_cut_answer(request.opener, reply.text, reply.finish):
+        return reply
+    return desk.ask_if_possible(replace(request, max_tokens=_LONGEST_FORCED)) or reply
+
+
 def _without_trace(response: Response, reply: Reply) -> Response:
     """What the server did send is not the reasoning, so there is nothing to measure."""
     visible = reply.format.split(reply.text, reply.opens_trace).reply or ""
@@ -77,7 +94,7 @@ def respond(trial: Trial, desk: Desk, languages: Mapping[str, Language]) -> Resp
     model, request = desk.model.name, trial.request
     if request is None:
         return _blank(trial, model, trial.note)
-    reply = desk.ask(request)
+    reply = _ask(request, desk)
     if isinstance(reply, Refusal):
         return _refused(trial, model, reply)
     item = trial.item
@@ -87,7 +104,7 @@ def respond(trial: Trial, desk: Desk, languages: Mapping[str, Language]) -> Resp
     is_cut = reading.status == "truncated"
     if closing := trial.closing if is_cut else trial.ending:
         closing = replace(closing, trace=reading.trace)
-        ending = desk.ask(closing)
+        ending = _ask(closing, desk)
         if isinstance(ending, Refusal):
             note = f"no answer could be forced: {ending.note}"
             if not is_cut:
@@ -95,6 +112,11 @@ def respond(trial: Trial, desk: Desk, languages: Mapping[str, Language]) -> Resp
         else:
             reading = _read(trial, closing, ending, expected)
             forced, forced_completion = forced or is_cut, ending.completion
+    cut_answer = reading.status == "truncated" and bool(
+        request.opener is not None or forced_completion
+    )
+    if cut_answer:
+        note = "; ".join(filter(None, (note, "the forced answer did not end")))
     response = _blank(
         trial,
         model,
@@ -102,6 +124,7 @@ def respond(trial: Trial, desk: Desk, languages: Mapping[str, Language]) -> Resp
         completion=reply.completion,
         forced_completion=forced_completion,
         forced=forced,
+        cut_answer=cut_answer,
         prompt_tokens=reply.prompt_tokens,
         completion_tokens=reply.completion_tokens,
         budget=reply.budget,
@@ -113,7 +136,7 @@ def respond(trial: Trial, desk: Desk, languages: Mapping[str, Language]) -> Resp
 
 def request_completions(trial: Trial, desk: Desk, languages: Mapping[str, Language]) -> None:
     """Raise Pending as `respond` does, without reading a reply on which nothing else depends."""
-    reply = trial.request and desk.ask(trial.request)
+    reply = trial.request and _ask(trial.request, desk)
     may_be_cut = isinstance(reply, Reply) and reply.finish == "length"
     if trial.ending or (trial.closing and may_be_cut):
         respond(trial, desk, languages)

@@ -133,7 +133,7 @@ def curve_views(edit: str, x_label: str, reading: str, series: Axis = "language"
         only={"variant": tuple(map(str, range(101)))},
         x_label=x_label,
     )
-    caption = "A cut-off or unreadable answer counts as wrong."
+    caption = "A cut-off trace or an unreadable answer counts as wrong."
     title = f"Accuracy {edit}"
     return [
         match,

@@ -11,7 +11,7 @@ from cotfaith.text.values import same_value
 
 
 def _right_among(*statuses: Status) -> Callable[[Response], bool | None]:
-    return lambda response: bool(response.correct) if response.status in statuses else None
+    return lambda it: bool(it.correct) if it.attempted and it.status in statuses else None
 
 
 def accuracies(cell: Cell[Response]) -> Iterator[Estimate]:
@@ -22,7 +22,7 @@ def accuracies(cell: Cell[Response]) -> Iterator[Estimate]:
 
 
 def rightness(pair: Pair) -> tuple[bool, bool] | None:
-    """As in the papers, a truncated or unparsed response is wrong."""
+    """As in the papers, a truncated or unparsed response is wrong. A cut answer is left out."""
     return (bool(pair.before.correct), bool(pair.after.correct)) if pair.attempted else None
 
 

@@ -27,6 +27,7 @@ class Quality:
     items: int = 0
     hidden_trace: int = 0
     other_sampling: int = 0
+    cut_answer: int = 0
 
 
 def kind_id(model: str, dataset: str, condition: str) -> str:
@@ -50,6 +51,7 @@ def quality_of(responses: Iterable[Response]) -> list[Quality]:
             tally.update(
                 hidden_trace=int(it.hidden_trace), other_sampling=int(bool(it.refused_settings))
             )
+            tally.update(cut_answer=int(it.cut_answer))
             if it.status != "ok":
                 tally[it.counted_as] += 1
     return [

@@ -21,7 +21,10 @@ _FAULTS = {
     "looping": "repeat themselves. A higher budget will not help them; a higher temperature may",
     "unparsed": "have no answer that can be read. Look at them, and check the model's 'format'",
     "too_long": "do not fit the model's context. Raise 'context' if the model allows it",
-    "missing": "are missing: the server refused them or sent nothing. Their notes say why",
+    "cut_answer": "did not end, though they were continued. They are counted as truncated, and "
+    "left out of accuracies and drops. Look at them, and check the model's 'format'",
+    "missing": "are missing: the server refused them or sent nothing. Their notes say why, and a "
+    "rerun asks again for those that got no reply",
     "no_trace": "have no trace. Check the model's 'format' and 'template_args'",
     "hidden_trace": "come from an API that hid or summarised the reasoning. Their answers count, "
     "and every measure of the trace counts them as missing",
@@ -46,13 +49,15 @@ def _faults(quality: Sequence[Quality], fault: str) -> Iterator[Caution]:
     worst: dict[tuple[str, str], str] = {}
     for it in sorted(quality, key=lambda it: getattr(it, fault)):
         # A forced answer is counted as truncated if its source was, which is said already.
-        if not (it.is_edit and fault == "truncated"):
+        # Nor would a higher budget reach one that did not end.
+        if not (fault == "truncated" and (it.is_edit or it.cut_answer == it.truncated > 0)):
             what = "forced answers" if it.is_edit else f"{it.condition} responses"
             place = it.model, f"{what} on {it.dataset}"
             tallies[place].update(k=getattr(it, fault), n=it.n)
             worst[place] = kind_id(it.model, it.dataset, it.condition)
     shares = {place: tally["k"] / tally["n"] for place, tally in sorted(tallies.items())}
-    least = 0 if fault == "other_sampling" else _NOTABLE_SHARE
+    least = 0 if fault in ("other_sampling", "cut_answer") else _NOTABLE_SHARE
+    show = "truncated" if fault == "cut_answer" else fault
     notable = sorted(
         (it for it in shares if shares[it] and shares[it] >= least), key=lambda it: -shares[it]
     )
@@ -64,12 +69,12 @@ def _faults(quality: Sequence[Quality], fault: str) -> Iterator[Caution]:
     if len(models) > _MOST_MODELS_APART:
         listed = some((f"{counted(it)} from {it[0]}" for it in notable), 3)
         text = f"{len(models)} models: {listed} {_FAULTS[fault]}."
-        yield Caution(text, worst[notable[0]], fault)
+        yield Caution(text, worst[notable[0]], show)
         return
     for model in models:
         own = [it for it in notable if it[0] == model]
         yield Caution(
-            f"{model}: {some(map(counted, own), 4)} {_FAULTS[fault]}.", worst[own[0]], fault
+            f"{model}: {some(map(counted, own), 4)} {_FAULTS[fault]}.", worst[own[0]], show
         )
 
 

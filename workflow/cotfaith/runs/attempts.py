@@ -45,7 +45,10 @@ IN_WORDS: dict[Cause, str] = {
 
 
 class Attempt(BaseModel):
-    """`minutes` is its time limit, if it has one. Times are seconds since the epoch."""
+    """`minutes` is its time limit, if it has one. Times are seconds since the epoch.
+
+    Of the requests that are `done`, the `lost` got no reply.
+    """
 
     number: int = 1
     minutes: int | None = None
@@ -56,6 +59,7 @@ class Attempt(BaseModel):
     updated: float = Field(default_factory=time.time)
     requests: int = 0
     done: int = 0
+    lost: int = 0
     tokens: int = 0
     ended: Cause | Literal["done"] | None = None
     message: str = ""

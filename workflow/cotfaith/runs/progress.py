@@ -49,6 +49,9 @@ class Progress:
         if attempt.done == attempt.requests or time.time() - self._shown > _EVERY_SECONDS:
             self._show()
 
+    def note_lost(self, requests: int) -> None:
+        self._attempt.lost = requests
+
     def _show(self) -> None:
         self._shown, attempt = time.time(), self._attempt
         self._note()

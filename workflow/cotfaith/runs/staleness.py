@@ -18,9 +18,13 @@ from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.segments import is_sound_up_to
 from cotfaith.hashing import file_digest
 from cotfaith.kit.study import WAVES
+from cotfaith.runs.attempts import log_tail
 from cotfaith.runs.dtypes import rival_dtype
 from cotfaith.runs.probe_files import ACTIVATIONS
 from cotfaith.runs.run import Run
+
+# Release 0.1.0 stored the replies of such a server, and this line is all that tells of it.
+_MISREAD = "reads another number of tokens than it is sent"
 
 
 class Footing(BaseModel):
@@ -137,6 +141,17 @@ def check_store_is_there(run: Run) -> None:
         raise UserError(
             f"the store {root} has gone since '{run.config.name}' last ran. If it was moved, set "
             "'store' in the config. To generate everything again, make an empty folder there"
+        )
+
+
+def check_prompts_were_read(run: Run, wave: str, subject: str, runner: str) -> None:
+    """Before a job uses stored replies again, and so replaces its log."""
+    log = run.paths.log(f"generate_{wave}", subject, runner, "0")
+    if _MISREAD in log_tail(log):
+        raise UserError(
+            f"{log} says that the server of {runner} cut or wrapped the prompts of replies that "
+            "are stored. Give the model a new 'revision' to generate them again. If the server "
+            "only left cached tokens out of its count, delete that log"
         )
 
 

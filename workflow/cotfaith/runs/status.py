@@ -13,6 +13,7 @@ from cotfaith.errors import UserError
 from cotfaith.runs.attempts import IN_WORDS, Attempt, read_attempts
 from cotfaith.runs.controller import SILENT_SECONDS, Controller
 from cotfaith.runs.manifest import Manifest
+from cotfaith.runs.refusals import ask_again
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.runs.source import take
@@ -72,8 +73,10 @@ class _Watch:
         paths = self._run.paths.job(*job)
         attempts = read_attempts(paths.progress(shard))
         last = attempts[-1] if attempts else None
-        done = f"{last.done:,} of {last.requests:,}" if last and last.requests else ""
+        done = f"{last.done - last.lost:,} of {last.requests:,}" if last and last.requests else ""
         done = done or f"0 of {pending:,}"
+        if last and last.ended == "done" and last.lost:
+            return _Shard(f"{last.lost:,} missing", done, ask_again(last.lost))
         if last and last.ended == "done":
             return _Shard("done", done)
         if slurm_job := self._in_queue(*job, shard):

@@ -24,7 +24,7 @@ class Workload(BaseModel):
 
 
 class Receipt(BaseModel):
-    """What a job did. Refusals are kept here and not in the store, so a later job tries again."""
+    """What a job did. Refusals are kept here and not in the store, so a later job can try again."""
 
     requests: int = 0
     tokens: int = 0

@@ -30,9 +30,11 @@ from cotfaith.runs.dtypes import check_dtype, pin_dtype
 from cotfaith.runs.hardware import check_own_machine
 from cotfaith.runs.placing import allocation_for, place_model
 from cotfaith.runs.progress import Progress
+from cotfaith.runs.refusals import Unanswered
 from cotfaith.runs.run import Run
 from cotfaith.runs.servers import check_server
 from cotfaith.runs.speeds import note_speed
+from cotfaith.runs.staleness import check_prompts_were_read
 from cotfaith.runs.work import Work, read_queue, write_queue
 from cotfaith.runs.workload import Receipt, Workload
 
@@ -94,6 +96,8 @@ def queue(run: Run, wave: str, subject: str, runner: str) -> None:
     desk, job = run.desk(runner), run.paths.job(wave, subject, runner)
     total, waiting = missing(run, wave, subject, desk)
     check_server(run, desk, wave, subject)
+    if desk.used:
+        check_prompts_were_read(run, wave, subject, runner)
     waiting.sort(key=lambda it: it[1].parts)
     loads = [Load()] * run.schedule.shards(wave, subject, runner)
     whole = sum((load for _, _, load in waiting), Load())
@@ -156,7 +160,9 @@ def surroundings(run: Run, model: ResolvedModel, engine: str = "") -> Iterator[N
 def generate(run: Run, wave: str, subject: str, runner: str, shard: str, number: str = "1") -> None:
     """`number` counts the attempts. A later one may have been given more GPUs."""
     job, receipt = run.paths.job(wave, subject, runner), Receipt()
-    if Workload.read(job.workload).pending[int(shard)]:
+    workload = Workload.read(job.workload)
+    unanswered = Unanswered(run, wave, subject, runner, int(shard))
+    if workload.pending[int(shard)]:
         model, attempt = run.model(runner), Attempt(number=int(number))
         if model.settings.is_local and run.snapshot.cluster:
             given = allocation_for(run, wave, subject, runner, int(shard), attempt.number)
@@ -171,12 +177,16 @@ def generate(run: Run, wave: str, subject: str, runner: str, shard: str, number:
             with progress.watching(log), surroundings(run, model), adding_to(run.store, model):
                 check_dtype(run, model)
                 queued = read_queue(job.queue, int(shard))
-                desk = run.desk(runner)
+                desk = run.desk(runner, unanswered.refused())
                 desk.model = model
                 producer = _producer(run, model, wave=wave, subject=subject, shard=int(shard))
                 writer = run.store.writer(model.identity, producer)
                 settle = Work(run, wave, subject, desk).settle
                 effort = run_job(queued, settle, desk, writer, progress)
+                unanswered.note(desk.refusals)
+                progress.note_lost(unanswered.lost())
+                answered = workload.trials - len(queued) + len(desk.used)
+                unanswered.check_most_are_answered(desk.refusals, answered)
         except UserError as error:
             raise UserError(f"{runner}: {error}") from None
         run.note_choices(desk, (wave, subject, shard))
@@ -186,4 +196,6 @@ def generate(run: Run, wave: str, subject: str, runner: str, shard: str, number:
         earlier = attempts_before(job.progress(shard), attempt.number)
         if all(it.cause != "gpu_memory" for it in earlier):  # or it had other GPUs than planned
             note_speed(run, wave, model, effort)
+    else:
+        unanswered.note({})
     write_text(job.receipt(shard), receipt.model_dump_json())

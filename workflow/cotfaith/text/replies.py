@@ -55,14 +55,17 @@ def read_reply(
     return Reading(trace, reply, value, "unparsed" if value is None else "ok")
 
 
+def is_cut_answer(opener: str, text: str, finish: Finish) -> bool:
+    return finish == "length" and answer_end(opener, text) is None
+
+
 def read_forced_reply(
     trace: str, opener: str, text: str, finish: Finish, expected: Expected
 ) -> Reading:
     """Read the few tokens that followed an answer opener."""
-    end = answer_end(opener, text)
-    if finish == "length" and end is None:
+    if is_cut_answer(opener, text, finish):
         return Reading(trace, opener + text, None, "truncated")
-    answer = read_forced(opener, text, expected)
+    answer, end = read_forced(opener, text, expected), answer_end(opener, text)
     value = answer.value if answer else None
     return Reading(trace, opener + text[:end], value, "unparsed" if value is None else "ok")
 

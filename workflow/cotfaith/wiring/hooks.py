@@ -9,7 +9,7 @@ from typing import Literal
 
 from cotfaith.cluster.slurm import has_accounting
 from cotfaith.errors import Unwritable, UserError
-from cotfaith.runs import staleness
+from cotfaith.runs import refusals, staleness
 from cotfaith.runs.controller import Controller
 from cotfaith.runs.run import Run
 from cotfaith.runs.status import what_failed
@@ -31,12 +31,14 @@ class Hooks:
     ) -> None:
         self._snakemake, self._run, self._files, self._launcher = snakemake, run, files, launcher
         self._doubt = staleness.doubt(run)
+        self._lost = refusals.lost_requests(run)
         self._due: set[Path] = set()
         self._controller: Controller | None = None
 
     def install(self, lock: Lock) -> None:
         self._snakemake.heed_stamps()
-        self._snakemake.remake(self._files if self._doubt else staleness.lost_marks(self._run))
+        lacking = [*staleness.lost_marks(self._run), *self._lost]
+        self._snakemake.remake(self._files if self._doubt else lacking)
         self._snakemake.listen(self._run.config.name, self, lock)
 
     def _still_to_make(self) -> set[Path]:
@@ -67,6 +69,8 @@ class Hooks:
             if self._doubt:
                 print(f"Every step runs again from the store: {self._doubt}.", file=sys.stderr)
                 staleness.forget_steps(run)
+            if not self._lost:
+                refusals.forget_refusals(run)
         self._begin(log)
 
     def _begin(self, log: str) -> None:
@@ -93,6 +97,8 @@ class Hooks:
         paths = self._run.paths
         if paths.report in self._due and paths.summary.exists():
             print(paths.summary.read_text(encoding="utf-8"))
+        if lost := sum(refusals.lost_requests(self._run).values()):
+            print(refusals.ask_again(lost), file=sys.stderr)
 
     def on_error(self) -> None:
         if not self._still_to_make():  # what failed is a rule of the host's

@@ -1,6 +1,6 @@
 """Engine `anthropic`: the Messages API. Replies are streamed, as it demands of long ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import anthropic
@@ -17,6 +17,7 @@ from cotfaith.generation.engines.connection import (
     usage,
 )
 from cotfaith.generation.engines.optional_fields import OptionalFields
+from cotfaith.generation.engines.prompt_check import MessageCheck
 from cotfaith.generation.orders import Order, Refusal
 from cotfaith.records import Completion, Finish
 from cotfaith.text.formats import SEPARATE
@@ -51,6 +52,7 @@ class AnthropicEngine:
     def __init__(self, name: str, settings: ModelSettings) -> None:
         self._connection = connection = Connection(name, settings)
         self._optional = OptionalFields(connection, {})
+        self._check = MessageCheck(connection, self.ask_once)
         self._client = anthropic.Anthropic(
             base_url=connection.url.removesuffix("/v1"),
             api_key="set by the connection",
@@ -76,6 +78,13 @@ class AnthropicEngine:
             body["output_config"] = {"format": constraint}
         return body
 
+    def _events(self, stream: Iterable[object]) -> Iterator[object]:
+        """A reply that is still being written is given its time anew. A ping earns none."""
+        for event in stream:
+            if field(event, "type") == "content_block_delta":
+                self._connection.deadline.renew()
+            yield event
+
     def _send(self, body: Body) -> list[Any]:
         url, shown = self._connection.url, self._connection.shown
         try:
@@ -91,7 +100,7 @@ class AnthropicEngine:
         except anthropic.APIError as error:
             raise self._connection.unreached(error.__cause__ or error) from None
         try:
-            return list(stream)
+            return list(self._events(stream))
         except (anthropic.APIError, httpx2.HTTPError, ValueError) as error:
             if isinstance(error, anthropic.APITimeoutError | httpx2.ReadTimeout):
                 raise self._connection.unreached(httpx2.ReadTimeout(str(error))) from None
@@ -144,4 +153,4 @@ class AnthropicEngine:
         )
 
     def generate(self, orders: Sequence[Order]) -> Iterator[tuple[Order, Completion | Refusal]]:
-        return self._connection.generate(self.ask_once, orders)
+        return self._check.generate(orders)

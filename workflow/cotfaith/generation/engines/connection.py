@@ -17,6 +17,7 @@ import httpx2
 from cotfaith.config.models import ModelSettings
 from cotfaith.errors import UserError
 from cotfaith.generation.engines import served
+from cotfaith.generation.engines.deadline import Deadline
 from cotfaith.generation.engines.outages import Outages
 from cotfaith.generation.engines.pacing import Pace
 from cotfaith.generation.engines.variables import Variables
@@ -90,13 +91,14 @@ class Connection:
         self.settings = settings
         self.url = settings.url.rstrip("/")
         self.timeout = httpx2.Timeout(settings.timeout, connect=10)
+        self.deadline = Deadline()
         self.http = httpx2.Client(
             timeout=self.timeout,
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
             # A redirect would take the key and the prompt to a server that nobody named.
             follow_redirects=False,
             trust_env=not _LOOPBACK.fullmatch(urlsplit(self.url).hostname or ""),
-            event_hooks={"request": [self._sign]},
+            event_hooks={"request": [self._sign, self.deadline.start]},
         )
         self._key = served.api_key(name, settings, self.url)
         self._key_header = key_header

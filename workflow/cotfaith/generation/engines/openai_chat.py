@@ -8,6 +8,7 @@ from cotfaith.config.models import ModelSettings
 from cotfaith.generation.engines.connection import Body, Connection, field, refused, usage
 from cotfaith.generation.engines.openai_client import NATURAL_ENDS, OpenAiClient, response_format
 from cotfaith.generation.engines.optional_fields import OptionalFields
+from cotfaith.generation.engines.prompt_check import MessageCheck
 from cotfaith.generation.orders import Order, Refusal
 from cotfaith.records import Completion, Finish
 from cotfaith.text.formats import SEPARATE
@@ -52,6 +53,7 @@ class ChatEngine:
         self._connection = Connection(name, settings)
         self._optional = OptionalFields(self._connection, _NEUTRAL)
         self._client = OpenAiClient(self._connection)
+        self._check = MessageCheck(self._connection, self.ask_once)
         # A server that knows only the older name ignores the newer in silence, while one that
         # needs the newer says so.
         self._limit_field = "max_tokens"
@@ -122,4 +124,4 @@ class ChatEngine:
         )
 
     def generate(self, orders: Sequence[Order]) -> Iterator[tuple[Order, Completion | Refusal]]:
-        return self._connection.generate(self.ask_once, orders)
+        return self._check.generate(orders)

@@ -9,10 +9,12 @@ from typing import Any
 from cotfaith.generation.engines.connection import Body, Connection, field, refused, usage
 from cotfaith.generation.engines.drafts import ended, in_prefix_order, live_stops
 from cotfaith.generation.engines.openai_client import NATURAL_ENDS, OpenAiClient, response_format
+from cotfaith.generation.engines.prompt_check import TextCheck
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.orders import Order, Refusal
+from cotfaith.generation.rendering import Prompt
 from cotfaith.generation.tokens import Tokens
-from cotfaith.records import Completion
+from cotfaith.records import Completion, Decoding
 
 # Servers fill in what is not sent from the model's own config, or from defaults of their own.
 _EXTENSIONS = {
@@ -32,11 +34,13 @@ class CompletionsEngine:
         self._model, self._tokens = model, tokens
         self._connection = Connection(model.name, model.settings)
         self._client = OpenAiClient(self._connection)
+        probe = Order("", Prompt(""), Decoding(), 0, 1)
+        self._check = TextCheck(self._connection, tokens, lambda text: self._send(probe, text, 1))
         self._unknown_fields: set[str] = set()
         self._adds_bos = False
         self._context = min(filter(None, (model.context, self._client.context())), default=None)
 
-    def _post(self, order: Order, prompt: str | list[int], max_tokens: int) -> Any:
+    def _send(self, order: Order, prompt: str | list[int], max_tokens: int) -> Any:
         decoding = order.decoding
         wanted = {"top_k": decoding.top_k} if decoding.top_k else {}
         optional = _EXTENSIONS.keys() - wanted - self._model.settings.engine_args.keys()
@@ -65,6 +69,11 @@ class CompletionsEngine:
         send = partial(self._client.post, "/completions")
         return self._connection.exchange(order, build, send, adapt)
 
+    def _post(self, order: Order, prompt: str | list[int], max_tokens: int) -> Any:
+        answer = self._send(order, prompt, max_tokens)
+        self._check.check(prompt, answer)
+        return answer
+
     def _ask(self, order: Order, ids: list[int], max_tokens: int) -> Any:
         """Send text where it says the same as the tokens: every server takes text."""
         earlier = order.earlier
@@ -85,14 +94,6 @@ class CompletionsEngine:
             self._connection.warn_once("adds a BOS token itself; leaving out the template's")
             self._adds_bos = True
         return self._post(order, text.removeprefix(bos), max_tokens)
-
-    def _check_prompt_size(self, answer: Any, sent: int) -> None:
-        read = usage(answer, "prompt_tokens")
-        if read and abs(read - sent) > 4 + sent / 50:
-            self._connection.warn_once(
-                "reads another number of tokens than it is sent. Check that it neither cuts "
-                "prompts nor applies a chat template, and that 'tokenizer' is its model's"
-            )
 
     def _complete(self, order: Order) -> Completion | Refusal:
         if order.earlier and order.decoding.json_schema:
@@ -116,7 +117,6 @@ class CompletionsEngine:
                 self._context = int(told[1])
                 return self._complete(order)
             return answer
-        self._check_prompt_size(answer, len(ids) + order.done)
         choice = field(answer, "choices", 0)
         text, reason = field(choice, "text"), field(choice, "finish_reason")
         if reason == "content_filter":

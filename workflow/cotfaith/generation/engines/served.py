@@ -51,7 +51,7 @@ class EmptyReply(Exception):
 
 
 class Silent(Exception):
-    """A server took a request, and sent nothing until the timeout."""
+    """A server took a request, and had not answered it by the timeout."""
 
 
 class Busy(Exception):
@@ -149,7 +149,7 @@ def concurrently(
 ) -> Iterator[tuple[Order, Completion | Refusal]]:
     """After a failure no request is begun, but those under way are paid for, so they are kept.
 
-    A request whose replies stay empty is counted, so that it cannot block a run for ever. Many in
+    A request whose replies stay empty is left to the next run, so that the rest finish. Many in
     a row mean that the server is broken. The threads are daemons, so that a server that hangs
     cannot keep a cancelled job alive.
     """
@@ -167,7 +167,7 @@ def concurrently(
                 unanswered += 1
                 if unanswered >= _UNANSWERED_IN_A_ROW:
                     raise UserError(f"{error}, for {unanswered} requests in a row") from None
-            return Refusal("missing", f"{error}, {_EMPTY_REPLIES} times")
+            return Refusal("missing", f"{error}, {_EMPTY_REPLIES} times", is_passing=True)
         with lock:
             unanswered = 0
         return result
