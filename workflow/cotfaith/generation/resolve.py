@@ -50,6 +50,14 @@ def _tokenizer(source: Checkpoint, settings: ModelSettings) -> Any:
     return tokenizer
 
 
+def _has_another_template(adapter: Checkpoint, base: Checkpoint, settings: ModelSettings) -> bool:
+    """Trainers save the tokenizer and template that they used beside an adapter."""
+    if settings.chat_template or not Path(adapter.folder, "tokenizer_config.json").is_file():
+        return False
+    own, other = (_tokenizer(it, settings) for it in (adapter, base))
+    return own.chat_template not in (None, other.chat_template)
+
+
 def _template(settings: ModelSettings, tokenizer: Any) -> Template:
     text = settings.chat_template or tokenizer.chat_template
     if isinstance(text, dict):
@@ -154,6 +162,8 @@ def resolve_model(
             lora_rank(adapter)  # refuses other kinds before a GPU is asked for
         if settings.tokenizer:
             source = locate(store, settings.tokenizer)
+        elif adapter and _has_another_template(adapter, weights, settings):
+            source = adapter
         identity = Identity(
             engine=settings.engine,
             model=weights.identity,
