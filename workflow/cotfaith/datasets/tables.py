@@ -40,11 +40,15 @@ _WHOLE_NUMBER = re.compile(r"(\d{1,9})(?:[.,]0+)?")
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """Cells by the product's own column names. `place` is the file and row, for messages."""
+    """Cells by the product's own column names. `place` is the file and row, for messages.
+
+    `headers` are all that the file gives this row, used or not.
+    """
 
     place: str
     cells: Mapping[str, Any]
     decimal_commas: bool = False
+    headers: Sequence[str] = ()
 
     def text(self, column: str, default: str = "") -> str:
         value = self.cells.get(column)
@@ -85,12 +89,14 @@ class Layout:
     """The columns of one kind of table.
 
     `names` gives each column the headers that it may have, best first. `headerless` names the
-    columns of a file that begins with data, given its first row.
+    columns of a file that begins with data, given its first row. `further` finds the columns that
+    no list of names can hold, given all headers and what `names` has made of them.
     """
 
     names: Mapping[str, Sequence[str]]
     required: Sequence[str]
     headerless: Callable[[Sequence[str]], Sequence[str] | None] = lambda row: None
+    further: Callable[[Sequence[str], Mapping[str, str]], dict[str, str]] = lambda *_: {}
 
     def renamed(self, columns: Mapping[Any, str]) -> "Layout":
         """With the user's own headers, which must then be there and mean nothing else."""
@@ -100,7 +106,8 @@ class Layout:
             for column, names in self.names.items()
         }
         own = {column: [header] for column, header in columns.items()}
-        return Layout(others | own, [*self.required, *own]) if own else self
+        layout = Layout(others | own, [*self.required, *own], further=self.further)
+        return layout if own else self
 
     def match(self, headers: Sequence[str]) -> dict[str, str]:
         """The header that stands for each column."""
@@ -109,7 +116,8 @@ class Layout:
             column: [by_form[_form(name)] for name in names if _form(name) in by_form]
             for column, names in self.names.items()
         }
-        return {column: headers[0] for column, headers in found.items() if headers}
+        named = {column: headers[0] for column, headers in found.items() if headers}
+        return self.further(headers, named) | named
 
     def fits(self, headers: Sequence[str]) -> bool:
         return set(self.required) <= self.match(headers).keys()
@@ -155,7 +163,8 @@ def rows_from_records(records: Records, layout: Layout) -> Iterator[Row]:
         headers = tuple(record)
         if headers not in matches:
             matches[headers] = _checked_match(place, headers, layout)
-        yield Row(place, {column: record[header] for column, header in matches[headers].items()})
+        cells = {column: record[header] for column, header in matches[headers].items()}
+        yield Row(place, cells, headers=headers)
 
 
 def _json_records(path: Path, text: str, layout: Layout) -> Records:
@@ -184,7 +193,7 @@ def _parquet_rows(path: Path, data: bytes, layout: Layout) -> Iterator[Row]:
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         check_size(path, sum(group.total_byte_size for group in groups))
         check_count(path, file.metadata.num_rows)
-        match = _checked_match(str(path), file.schema_arrow.names, layout)
+        match = _checked_match(str(path), names := file.schema_arrow.names, layout)
         batches, size = [], 0
         # A file keeps a repeated text once, so its stated size can be far below the true one.
         for batch in file.iter_batches(_PARQUET_BATCH, columns=sorted(set(match.values()))):
@@ -205,7 +214,7 @@ def _parquet_rows(path: Path, data: bytes, layout: Layout) -> Iterator[Row]:
         if any(isinstance(cell, str) and len(cell) > LONGEST_FIELD for cell in cells):
             raise UserError(f"{path}, row {number}: a field is over {LONGEST_FIELD:,} characters")
         if not all(map(is_blank, cells)):
-            yield Row(f"{path}, row {number}", dict(zip(match, cells, strict=True)))
+            yield Row(f"{path}, row {number}", dict(zip(match, cells, strict=True)), headers=names)
 
 
 def _texts(cells: Sequence[Any]) -> list[str]:
@@ -261,7 +270,7 @@ def _grid_rows(
             )
         padded = cells + [""] * len(headers)
         own = {column: padded[position] for column, position in positions.items()}
-        yield Row(f"{source}, row {number}", own, decimal_commas=delimiter == ";")
+        yield Row(f"{source}, row {number}", own, decimal_commas=delimiter == ";", headers=headers)
 
 
 def _workbook_rows(path: Path, data: bytes, layout: Layout) -> Iterator[Row]:
