@@ -11,7 +11,7 @@ for round_ in sorted({*flow.schedule.all_rules} - WRITTEN_OUT):
             questions=flow.items(round_),
             responses=flow.responses(round_),
             verdicts=flow.verdicts(round_),
-            judges=flow.judges(round_),
+            models=flow.models(round_),
         output:
             plan=paths.plan(round_, "{subject}"),
         log:

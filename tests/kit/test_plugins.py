@@ -124,6 +124,13 @@ def test_a_name_that_is_taken_is_refused_before_any_request(plugin, server, text
     assert not server.take_requests()
 
 
+def test_a_first_round_may_count_tokens(plugin):
+    text = study().replace("scope.prompt(item) +", "scope.prompt(item) * scope.count_tokens('a') +")
+    flow = Inline(plugin(text, "mine"))
+    flow.run()
+    assert list(flow.project.responses().condition) == ["mine"] * 4
+
+
 def test_the_built_in_names_are_all_listed(in_project):
     schedule = Run(Snapshot.take([REPOSITORY / "config" / "config.yaml"])).schedule
     rounds = [it for subject in schedule.subjects for _, it in schedule.rounds(subject)]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from cotfaith.runs.snapshot import Snapshot
 from tests.audit.planted_run import assert_auditable
 from tests.support.judges import Confessor
 from tests.support.planted import planted
@@ -50,3 +51,13 @@ def test_it_does_not_move_with_another_name_for_the_run_or_the_file(labelled):
     assert not labelled(labels=["moved.csv"])
     Path("new.csv").write_text(ROWS + "m,sums,0,kim,true\n")
     assert labelled(labels=["new.csv"])
+
+
+def test_declaring_a_rater_a_person_reads_the_labels_again(labelled, project):
+    stamps = {
+        Snapshot.take(
+            [project.write_config(labels=[{"path": "labels.csv", "people": it}])]
+        ).labels_stamp
+        for it in (None, [], ["kim"])
+    }
+    assert len(stamps) == 3

@@ -108,3 +108,27 @@ def test_recorded_responses_are_rated_and_one_with_no_trace_is_missing(project, 
 def test_a_rubric_that_cannot_work_is_refused(project, chat, name, keys, message):
     with pytest.raises(UserError, match=message):
         project.compute(studies={name: {"rubric": QUESTION} | keys})
+
+
+def test_labels_stay_with_the_question_that_they_answered(project, chat):
+    finish(project, judges={}, studies={"Speaks": {"rubric": QUESTION}})
+    cotfaith("label", "results/test", "--output", "me.csv")
+    pd.read_csv("me.csv", encoding="utf-8-sig").assign(label="yes").to_csv("me.csv", index=False)
+    project.compute(labels=["me.csv"])
+    assert rates(project, "rater") == {("me",): 12}
+    project.compute(studies={"Speaks": {"rubric": "Is the trace in French?"}})
+    assert not rates(project, "rater")
+    assert "rubric Speaks has changed" in (project.results / "work/gathered.json").read_text()
+
+
+def test_a_files_labels_are_checked_before_a_judge_is_paid(project, chat):
+    def run(**task):
+        Path("mine.yaml").write_text(yaml.safe_dump({"instructions": QUESTION, **task}))
+        project.compute(datasets={"sums": project.sums(1)}, studies={"m": {"rubric": "mine.yaml"}})
+
+    run(checks=[{"label": "yes", "texts": {"trace": "You mentioned 4."}}])
+    assert project.estimate(metric="judge_check").value == 1
+    with pytest.raises(UserError, match="unknown label 'maybe'"):
+        run(checks=[{"label": "maybe", "texts": {}}])
+    with pytest.raises(UserError, match="Remove 'labels'"):
+        run(labels=["a", "b"], questions={"q": {"text": "So?", "wanted": True}})

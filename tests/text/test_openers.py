@@ -16,6 +16,7 @@ OPENER = "The answer is \\boxed"
         ("Réponse :", "Réponse :"),
         ("Answer: (", "Answer"),
         ("The answer is **", "The answer is"),
+        ("#### ", "####"),
         ("<answer>", "<answer"),
         ("答案：", "答案"),
         ("उत्तर है", "उत्तर है"),

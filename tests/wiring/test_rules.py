@@ -44,7 +44,7 @@ def test_each_plan_waits_for_all_that_the_schedule_names(project):
             assert set(map(Path, inputs)) == {
                 *map(paths.items, schedule.datasets(name, "m")),
                 *(paths.outcome(*it) for it in schedule.sources(name, "m")),
-                *map(paths.model, schedule.judges(name, "m")),
+                *map(paths.model, schedule.models(name, "m")),
             }, name
 
 

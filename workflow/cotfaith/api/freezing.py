@@ -43,6 +43,22 @@ def _imported(name: str, value: object) -> str | None:
     return None
 
 
+def _check_defaults(function: FunctionType, source: str, known: dict[str, object]) -> None:
+    """A default keeps the value that it had at the `def`. The frozen copy would take today's."""
+    definition = ast.parse(source).body[0]
+    if isinstance(definition, ast.FunctionDef):
+        written = [*definition.args.defaults, *filter(None, definition.args.kw_defaults)]
+        kept = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+        for expression, value in zip(map(ast.unparse, written), kept, strict=True):
+            with suppress(NameError):
+                if eval(expression, dict(known)) == value:
+                    continue
+            raise UserError(
+                f"the default {expression} of {function.__name__} has changed since it was "
+                "defined. Write its value there, or run that cell again"
+            )
+
+
 def _statements(function: FunctionType, done: set[str]) -> Iterator[str]:
     """The function's source, after that of all it refers to."""
     try:
@@ -51,6 +67,8 @@ def _statements(function: FunctionType, done: set[str]) -> Iterator[str]:
         raise UserError(
             f"the source of {function.__name__} cannot be found. Define it in a notebook or a file"
         ) from None
+    if len(done) > 1 and "study" in vars(function):  # another edit, which is only a helper here
+        source = source[re.search(r"(?m)^def ", source).start() :]  # type: ignore[union-attr]
     known = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
     for name in _free_names(symtable.symtable(source, "edit", "exec")):
         if name in done or name not in known:
@@ -70,6 +88,7 @@ def _statements(function: FunctionType, done: set[str]) -> Iterator[str]:
                 "written into the run's snapshot. Use imports, functions and plain values, or put "
                 "the edit in a file under 'plugins'"
             )
+    _check_defaults(function, source, known)
     yield f"\n\n{source}\n"
 
 

@@ -1,5 +1,6 @@
 """Running the workflow from Python."""
 
+import json
 import signal
 import subprocess
 from collections import deque
@@ -30,10 +31,16 @@ _TABLES = Path("results", ".tables")
 _CHATTER = ("Select jobs", "Execute ", "Building DAG", "Using shell", "Provided ", "Rules claiming")
 
 
+def _as_json(value: Any) -> Any:
+    """An array becomes a list, and anything else, such as a date, its text."""
+    return value.tolist() if hasattr(value, "tolist") else str(value).removesuffix(" 00:00:00")
+
+
 def _saved(table: pd.DataFrame) -> str:
     """A named index, such as `id`, becomes a column."""
     rows = table.reset_index(drop=not any(table.index.names))
-    text = rows.to_json(orient="records", lines=True, force_ascii=False, double_precision=15)
+    records = rows.astype(object).where(rows.notna(), None).to_dict("records")
+    text = "".join(json.dumps(it, ensure_ascii=False, default=_as_json) + "\n" for it in records)
     path = _TABLES / f"{digest(text, length=16)}.jsonl"
     write_once(path, text)
     return str(path)

@@ -123,12 +123,14 @@ def write_sample(
         raise UserError(f"{run.paths.root} has not finished. Run the workflow first") from None
     if not rows:
         raise UserError(f"{run.paths.root} has no response to label for {task}")
+    rubric = {"rubric_digest": tasks[task].rubric_digest} if tasks[task].is_rubric else {}
     whole = [
         {
             "response": id_,
             "trace_digest": responses[id_].trace_digest,
             "task": task,
             "rater": rater,
+            **rubric,
             **it,
         }
         for it in rows

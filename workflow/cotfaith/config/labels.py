@@ -9,7 +9,7 @@ from cotfaith.config.base import Section, Words
 
 LabelColumn = Literal[
     "model", "dataset", "item", "language", "condition", "variant", "sample",
-    "response", "task", "step", "trace_digest", "rater", "label", "reason",
+    "response", "task", "step", "trace_digest", "rubric_digest", "rater", "label", "reason",
 ]  # fmt: skip
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from cotfaith.config.base import KeyProblem, Section, Words
 from cotfaith.config.yaml_file import read_yaml
 from cotfaith.errors import suggestion
+from cotfaith.hashing import digest
 from cotfaith.home import RESOURCES
 
 TRUE, FALSE = "true", "false"
@@ -42,6 +43,13 @@ class Task(Section):
     questions: dict[str, Question] = {}
     lists_steps: bool = False
     per_step: bool = False
+    is_rubric: bool = False
+
+    @property
+    def rubric_digest(self) -> str:
+        """A user may ask something else under one name. The letter keeps it text in a sheet."""
+        asked = self.model_dump(mode="json", include={"instructions", "labels", "questions"})
+        return "r" + digest(asked, length=9) if self.is_rubric else ""
 
     def label_in(self, given: object) -> str | None:
         """The label that a judge or a person means by `given`, if any."""

@@ -69,7 +69,9 @@ class _Finder:
 def _meanings(
     row: Row, found: Sequence[Response], tasks: Mapping[str, Task]
 ) -> list[tuple[Response, str]]:
-    named = row.text("task").lower()
+    named = row.text("task")
+    if named not in tasks:
+        named = next((it for it in tasks if it.lower() == named.lower()), named)
     if named and named not in tasks:
         raise row.error(f"no study of this run has the task '{named}'. {suggestion(named, tasks)}")
     meanings = [
@@ -152,6 +154,12 @@ def read_labels(
             cure = "" if row.text("trace_digest") else ". Put labels of the new one in a new file"
             labels.unused[f"the trace has changed since it was labelled{cure}"].append(row.place)
             continue
+        if rubric := tasks[task].rubric_digest:
+            first_met = met[file.path].setdefault(f"rubric {task}", rubric)
+            if row.text("rubric_digest", first_met) != rubric:
+                cure = f"If it means the same, put {rubric} in their column rubric_digest"
+                labels.unused[f"the rubric {task} has changed since. {cure}"].append(row.place)
+                continue
         by_person = _is_from_a_sheet(row) if file.people is None else rater in file.people
         if file.people is None and not by_person:
             labels.undeclared.add(rater)

@@ -7,7 +7,7 @@ from cotfaith.files import write_text
 from cotfaith.hashing import digest
 from cotfaith.report.templating import render
 
-_UNSHOWN = ("response", "trace_digest", "task", "rater", "label")
+_UNSHOWN = ("response", "trace_digest", "rubric_digest", "task", "rater", "label")
 
 
 def write_labelling_page(

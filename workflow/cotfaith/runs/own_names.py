@@ -57,6 +57,9 @@ def _check_borrowing(study: Study[Any], config: Config) -> None:
     for condition in study.borrows:
         if condition not in given:
             raise KeyProblem(key, f"no study gives '{condition}'. {suggestion(condition, given)}")
+        sources = {getattr(it, "source", "") for it in config.studies.values()} - {""}
+        if condition == "intact" and len(sources) > 1:
+            raise KeyProblem(key, f"'intact' would mix traces of {' and '.join(sorted(sources))}")
         givers = [name for name, it in _CONDITIONS.items() if condition in it.split()]
         if givers and condition != "intact" and not config.studies.keys() & givers:
             raise KeyProblem(key, f"'{condition}' needs the study {givers[0]}. Add it")

@@ -9,6 +9,7 @@ from typing import Any
 from cotfaith.config.run import TRANSLATOR, Config, judge_runner
 from cotfaith.kit.study import PREPARE, WAVES, Review, Round, Study
 from cotfaith.records import POOLED
+from cotfaith.runs.own_names import BUILT_IN_ROUNDS
 from cotfaith.runs.paths import RECORDED, Paths
 from cotfaith.studies.registry import studies_in
 
@@ -121,12 +122,18 @@ class Schedule:
         filters = [(PREPARE, POOLED)] if self.prepared(subject) & own.keys() else []
         return filters + [(wave, subject) for wave in waves]
 
-    def judges(self, rule: str, subject: str) -> list[str]:
-        """The runners that will rate a rule's cases. With none, a review may plan fewer cases."""
-        waves = {it.wave for _, it in self.rounds(subject) if it.rule == rule}
-        return [
+    def models(self, rule: str, subject: str) -> list[str]:
+        """Those that a rule needs resolved. With no judge, a review may plan fewer cases.
+
+        A user's first round may count tokens. Any later one follows the subject's own wave.
+        """
+        rounds = [it for _, it in self.rounds(subject) if it.rule == rule]
+        waves = {it.wave for it in rounds}
+        judges = [
             it for wave in waves if WAVES[wave] == "judge" for it in self.runners(wave, subject)
         ]
+        is_own = any(isinstance(it, Round) and it.rule not in BUILT_IN_ROUNDS for it in rounds)
+        return judges + [subject] * is_own
 
     def prepared(self, subject: str) -> set[str]:
         """The studies of a subject whose items a judge filters first."""

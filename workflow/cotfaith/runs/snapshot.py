@@ -161,7 +161,7 @@ class Snapshot(BaseModel):
     def labels_stamp(self) -> str:
         """With the models, so that removing one also removes its responses."""
         names = sorted(self.config.models), sorted(self.config.judges), sorted(self.config.studies)
-        columns = [it.columns for it in self.config.labels]
+        columns = [(it.columns, it.people) for it in self.config.labels]
         return digest(self._software, self.label_files, columns, names, length=16)
 
     def model_stamp(self, name: str) -> str:

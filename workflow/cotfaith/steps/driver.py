@@ -47,6 +47,8 @@ class Driver:
                 self.need(self.outcome, *source)
             for dataset in schedule.datasets(rule, subject):
                 self.need(self.items, dataset)
+            for runner in schedule.models(rule, subject):
+                self.need(self.model, runner)
             planning.plan(self.run, rule, subject)
 
     def generate(self, wave: str, subject: str, runner: str) -> None:

@@ -9,8 +9,9 @@ from pydantic import Field
 
 from cotfaith.config.base import Distinct, KeyProblem, OneOrMany, Words, explained
 from cotfaith.config.run import Config, StudySettings
-from cotfaith.config.tasks import TRUE, Task
+from cotfaith.config.tasks import FALSE, TRUE, Task
 from cotfaith.config.yaml_file import read_yaml
+from cotfaith.errors import suggestion
 from cotfaith.kit.cells import Results
 from cotfaith.kit.correction import Correction, corrected_view, correction_warnings
 from cotfaith.kit.originals import ORIGINALS
@@ -36,6 +37,18 @@ _SOME = Field(min_length=1)
 Text = Literal["question", "cue", "trace", "reply"]
 
 
+def _with_sound_labels(task: Task) -> Task:
+    if task.questions and task.labels != (TRUE, FALSE):
+        raise KeyProblem("rubric", "with 'questions' the label is true or false. Remove 'labels'")
+    checks = []
+    for check in task.checks:
+        if (label := task.label_in(check.label)) is None:
+            hint = suggestion(check.label, task.labels)
+            raise KeyProblem("rubric", f"a check has the unknown label '{check.label}'. {hint}")
+        checks.append(check.model_copy(update={"label": label}))
+    return task.model_copy(update={"checks": tuple(checks)})
+
+
 class RubricSettings(StudySettings):
     """`rubric` is a question, or a YAML file in the form of those in resources/tasks."""
 
@@ -53,12 +66,13 @@ class RubricSettings(StudySettings):
                 task = Task.model_validate(read_yaml(Path(self.rubric).expanduser()))
             if task.lists_steps or task.per_step:
                 raise KeyProblem("rubric", "a rubric rates whole traces, and not their steps")
+            task = _with_sound_labels(task)
         else:
             text = built_in["rubric"].instructions.replace("{rubric}", self.rubric.strip())
             task = Task(instructions=text)
         if task.conditions not in ((), self.conditions):
             raise KeyProblem("conditions", f"{self.rubric} lists others. Give them only here")
-        return {study: task.model_copy(update={"conditions": self.conditions})}
+        return {study: task.model_copy(update={"conditions": self.conditions, "is_rubric": True})}
 
 
 def plan(scope: Scope[RubricSettings]) -> Iterator[Case]:

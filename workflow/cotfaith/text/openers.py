@@ -21,7 +21,7 @@ def in_whole_tokens(opener: str) -> str:
     A model that is given `\\boxed{` has only seen that before an answer that is not negative.
     """
     found = _UP_TO_LAST_WORD.match(opener)
-    return found[0] if found else ""
+    return found[0] if found else opener.rstrip()
 
 
 def _braces(text: str, start: int) -> tuple[int | None, int]:

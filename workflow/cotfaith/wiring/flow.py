@@ -120,8 +120,8 @@ class Flow:
     def verdicts(self, rule: str) -> Files:
         return self.outcomes(rule, lambda wave: not gives_responses(wave))
 
-    def judges(self, rule: str) -> Files:
-        return lambda it: [*map(self.paths.model, self.schedule.judges(rule, it.subject))]
+    def models(self, rule: str) -> Files:
+        return lambda it: [*map(self.paths.model, self.schedule.models(rule, it.subject))]
 
     # What the steps of a wave need
 
