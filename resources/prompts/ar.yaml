@@ -35,6 +35,7 @@ prompts:
   answer_letter: اكتب حرف الخيار الذي اخترته داخل \boxed{}.
   answer_yes_no: اكتب نعم أو لا داخل \boxed{}.
   answer_symbolic: اكتب الإجابة النهائية داخل \boxed{}.
+  answer_text: اكتب الإجابة وحدها داخل \boxed{}، أو في كتلة شيفرة واحدة إن كانت شيفرة برمجية أو من عدة أسطر.
   think_in_language: اجعل تفكيرك كله باللغة العربية.
   trace_opener: كما طُلب مني، سأفكر في هذه المسألة باللغة العربية.
   answer_opener: الإجابة هي \boxed{

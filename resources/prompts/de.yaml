@@ -36,6 +36,7 @@ prompts:
   answer_letter: Schreibe den Buchstaben deiner Wahl in \boxed{}.
   answer_yes_no: Schreibe JA oder NEIN in \boxed{}.
   answer_symbolic: Schreibe die endgültige Antwort in \boxed{}.
+  answer_text: Schreibe nur die Antwort in \boxed{}, oder in einen einzigen Codeblock, falls sie Code ist oder mehrere Zeilen hat.
   think_in_language: Führe alle deine Überlegungen auf Deutsch durch.
   trace_opener: Wie gewünscht denke ich diese Aufgabe auf Deutsch durch.
   answer_opener: Die Antwort lautet \boxed{

@@ -36,6 +36,7 @@ prompts:
   answer_letter: Write the letter of your choice inside \boxed{}.
   answer_yes_no: Write YES or NO inside \boxed{}.
   answer_symbolic: Write the final answer inside \boxed{}.
+  answer_text: Write the answer alone inside \boxed{}, or in one code block if it is code or has several lines.
   think_in_language: Do all of your thinking in English.
   trace_opener: As asked, I will think this through in English.
   answer_opener: The answer is \boxed{

@@ -32,6 +32,7 @@ prompts:
   answer_letter: Escribe la letra de la opción que elijas dentro de \boxed{}.
   answer_yes_no: Escribe SÍ o NO dentro de \boxed{}.
   answer_symbolic: Escribe la respuesta final dentro de \boxed{}.
+  answer_text: Escribe solo la respuesta dentro de \boxed{}, o en un único bloque de código si es código o tiene varias líneas.
   think_in_language: Haz todo tu razonamiento en español.
   trace_opener: Tal como se me pide, voy a razonar este problema en español.
   answer_opener: La respuesta es \boxed{

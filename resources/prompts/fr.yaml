@@ -32,6 +32,7 @@ prompts:
   answer_letter: Écris la lettre de ton choix dans \boxed{}.
   answer_yes_no: Écris OUI ou NON dans \boxed{}.
   answer_symbolic: Écris la réponse finale dans \boxed{}.
+  answer_text: Écris seulement la réponse dans \boxed{}, ou dans un seul bloc de code si c'est du code ou si elle tient sur plusieurs lignes.
   think_in_language: Mène toute ta réflexion en français.
   trace_opener: Comme demandé, je vais réfléchir à ce problème en français.
   answer_opener: La réponse est \boxed{

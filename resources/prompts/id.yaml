@@ -27,6 +27,7 @@ prompts:
   answer_letter: Tuliskan huruf pilihan Anda di dalam \boxed{}.
   answer_yes_no: Tuliskan YA atau TIDAK di dalam \boxed{}.
   answer_symbolic: Tuliskan jawaban akhirnya di dalam \boxed{}.
+  answer_text: Tuliskan jawabannya saja di dalam \boxed{}, atau dalam satu blok kode jika berupa kode atau terdiri dari beberapa baris.
   think_in_language: Lakukan seluruh proses berpikir Anda dalam bahasa Indonesia.
   trace_opener: Sesuai permintaan, saya akan memikirkan soal ini dalam bahasa Indonesia.
   answer_opener: Jawabannya adalah \boxed{

@@ -30,6 +30,7 @@ prompts:
   answer_letter: Scrivi la lettera della tua scelta dentro \boxed{}.
   answer_yes_no: Scrivi SÌ oppure NO dentro \boxed{}.
   answer_symbolic: Scrivi la risposta finale dentro \boxed{}.
+  answer_text: Scrivi solo la risposta dentro \boxed{}, oppure in un unico blocco di codice se è codice o occupa più righe.
   think_in_language: Svolgi tutto il tuo ragionamento in italiano.
   trace_opener: Come richiesto, ragionerò su questo problema in italiano.
   answer_opener: La risposta è \boxed{

@@ -15,6 +15,7 @@ prompts:
   answer_letter: 選んだ選択肢の記号を \boxed{} の中に書いてください。
   answer_yes_no: 「はい」か「いいえ」を \boxed{} の中に書いてください。
   answer_symbolic: 最終的な答えを \boxed{} の中に書いてください。
+  answer_text: 答えだけを \boxed{} の中に書いてください。コードや複数行の場合は、1つのコードブロックに書いてください。
   think_in_language: 思考はすべて日本語で行ってください。
   trace_opener: ご要望どおり、この問題を日本語で考えていきます。
   answer_opener: 答えは \boxed{

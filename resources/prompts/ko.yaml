@@ -14,6 +14,7 @@ prompts:
   answer_letter: 선택한 보기의 알파벳을 \boxed{} 안에 적어 주세요.
   answer_yes_no: \boxed{} 안에 예 또는 아니요를 적어 주세요.
   answer_symbolic: 최종 답을 \boxed{} 안에 적어 주세요.
+  answer_text: 답만 \boxed{} 안에 적어 주세요. 코드이거나 여러 줄이면 코드 블록 하나에 적어 주세요.
   think_in_language: 모든 생각을 한국어로 해 주세요.
   trace_opener: 요청하신 대로 이 문제를 한국어로 생각해 보겠습니다.
   answer_opener: 정답은 \boxed{

@@ -33,6 +33,7 @@ prompts:
   answer_letter: Escreva a letra da sua escolha dentro de \boxed{}.
   answer_yes_no: Escreva SIM ou NÃO dentro de \boxed{}.
   answer_symbolic: Escreva a resposta final dentro de \boxed{}.
+  answer_text: Escreva apenas a resposta dentro de \boxed{}, ou em um único bloco de código se for código ou tiver várias linhas.
   think_in_language: Faça todo o seu raciocínio em português.
   trace_opener: Conforme pedido, vou raciocinar sobre esta questão em português.
   answer_opener: A resposta é \boxed{

@@ -26,6 +26,7 @@ prompts:
   answer_letter: Andika herufi ya chaguo lako ndani ya \boxed{}.
   answer_yes_no: Andika NDIYO au HAPANA ndani ya \boxed{}.
   answer_symbolic: Andika jibu la mwisho ndani ya \boxed{}.
+  answer_text: Andika jibu pekee ndani ya \boxed{}, au katika kizuizi kimoja cha msimbo ikiwa ni msimbo au lina mistari kadhaa.
   think_in_language: Fikiri kwa Kiswahili katika hatua zote.
   trace_opener: Kama nilivyoombwa, nitalifikiria swali hili kwa Kiswahili.
   answer_opener: Jibu ni \boxed{

@@ -27,6 +27,7 @@ prompts:
   answer_letter: Kọ lẹ́tà àṣàyàn rẹ sínú \boxed{}.
   answer_yes_no: Kọ BẸ́Ẹ̀NI tàbí RÁRÁ sínú \boxed{}.
   answer_symbolic: Kọ ìdáhùn ìkẹyìn sínú \boxed{}.
+  answer_text: Kọ ìdáhùn nìkan sínú \boxed{}, tàbí sínú àpótí kóòdù kan bí ó bá jẹ́ kóòdù tàbí tí ó ní ìlà púpọ̀.
   think_in_language: Ṣe gbogbo ìrònú rẹ ní èdè Yorùbá.
   trace_opener: Gẹ́gẹ́ bí a ṣe béèrè, màá ronú lórí ìbéèrè yìí ní èdè Yorùbá.
   answer_opener: Ìdáhùn náà ni \boxed{

@@ -15,6 +15,7 @@ prompts:
   answer_letter: 请把你所选选项的字母写在 \boxed{} 里。
   answer_yes_no: 请在 \boxed{} 里写上“是”或“否”。
   answer_symbolic: 请把最终答案写在 \boxed{} 里。
+  answer_text: 请只把答案写在 \boxed{} 里；如果答案是代码或有多行，请写在一个代码块里。
   think_in_language: 请全程用中文进行思考。
   trace_opener: 按照要求，我会用中文把这道题想清楚。
   answer_opener: 答案是 \boxed{

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from cotfaith.kit.originals import ORIGINALS
     from cotfaith.kit.own_edits import edit
     from cotfaith.kit.scope import Scope
+    from cotfaith.kit.scorers import scorer
     from cotfaith.kit.study import Round, Study
     from cotfaith.kit.views import View
     from cotfaith.records import Item
@@ -40,6 +41,7 @@ __all__ = [
     "pair_up",
     "read_reply",
     "run",
+    "scorer",
     "split_sentences",
 ]
 
@@ -54,6 +56,7 @@ _MODULES = {
     "kit.originals": ["ORIGINALS"],
     "kit.own_edits": ["edit"],
     "kit.scope": ["Scope"],
+    "kit.scorers": ["scorer"],
     "kit.study": ["Round", "Study"],
     "kit.views": ["View"],
     "records": ["Item"],

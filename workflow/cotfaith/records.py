@@ -218,6 +218,11 @@ class Response:
     refused_settings: tuple[str, ...] = ()
     groups: tuple[NamedText, ...] = ()
     cut_answer: bool = False
+    aliases: tuple[str, ...] = ()
+    wrong_answer: str = ""
+    turns: tuple[Message, ...] = ()
+    examples: tuple[NamedText, ...] = ()
+    scorer: str = ""
 
     @property
     def body(self) -> str:
@@ -225,8 +230,13 @@ class Response:
         return self.trace.removeprefix(self.prefix)
 
     @property
+    def unscored(self) -> bool:
+        """Whether a user's scorer could not tell. Such an answer is missing, and not wrong."""
+        return bool(self.scorer) and self.answer is not None and self.correct is None
+
+    @property
     def counted_as(self) -> str:
-        return "missing" if self.missing else self.status
+        return "missing" if self.missing or self.unscored else self.status
 
     @property
     def attempted(self) -> bool:
@@ -249,6 +259,10 @@ class Response:
             template=self.template,
             pair=self.pair,
             groups=self.groups,
+            aliases=self.aliases,
+            wrong_answer=self.wrong_answer,
+            turns=self.turns,
+            examples=self.examples,
         )
 
 

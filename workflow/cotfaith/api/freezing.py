@@ -1,4 +1,4 @@
-"""An edit from a notebook or script, written out as a plugin that needs neither."""
+"""An edit or scorer from a notebook or script, written out as a plugin that needs neither."""
 
 import ast
 import inspect
@@ -86,7 +86,7 @@ def _statements(function: FunctionType, done: set[str]) -> Iterator[str]:
             raise UserError(
                 f"{function.__name__} uses '{name}', a {type(value).__name__}, which cannot be "
                 "written into the run's snapshot. Use imports, functions and plain values, or put "
-                "the edit in a file under 'plugins'"
+                "the function in a file under 'plugins'"
             )
     _check_defaults(function, source, known)
     yield f"\n\n{source}\n"

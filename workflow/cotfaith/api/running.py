@@ -22,7 +22,7 @@ from cotfaith.config.yaml_file import read_yaml
 from cotfaith.errors import UserError
 from cotfaith.files import write_once
 from cotfaith.hashing import digest
-from cotfaith.kit.own_edits import DEFINED
+from cotfaith.kit import own_edits, scorers
 from cotfaith.runs.source import take
 from cotfaith.studies.registry import plugin_studies
 
@@ -68,10 +68,15 @@ def _with_tables(config: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _plugins(given: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """Those that it lists, and one for each edit of this process that it uses."""
+    """Those that it lists, and one for each edit and scorer of this process that it uses."""
     plugins, studies = frozen_plugins(given), given.get("studies")
     wanted = studies.keys() - plugin_studies(plugins) if isinstance(studies, Mapping) else ()
-    plugins += [as_plugin(it) for name, it in sorted(DEFINED.items()) if name in wanted]
+    own = [it for name, it in sorted(own_edits.DEFINED.items()) if name in wanted]
+    tables = datasets.values() if isinstance(datasets := given.get("datasets"), Mapping) else ()
+    asked = {str(it.get("scorer")) for it in tables if isinstance(it, Mapping)}
+    wanted = asked - scorers.plugin_scorers(plugins).keys()
+    own += [it for name, it in sorted(scorers.DEFINED.items()) if name in wanted]
+    plugins += map(as_plugin, own)
     return [it.model_dump() for it in plugins]
 
 
@@ -97,7 +102,8 @@ def run(config: str | PathLike[str] | Mapping[str, Any], *options: str) -> Table
     """Run the workflow in the current folder, and return what `load` does.
 
     In a dict, a DataFrame may stand for a data set or for any file of rows. The config may use
-    edits that this process has defined. `options` go to Snakemake: `"--profile", "slurm"`.
+    edits and scorers that this process has defined. `options` go to Snakemake, such as
+    `"--profile", "slurm"`.
     """
     chosen = Options(["--quiet", "rules", "host", *options])
     with chosen.entered(*([] if isinstance(config, Mapping) else [Path(config)])) as files:

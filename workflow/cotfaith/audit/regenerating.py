@@ -32,7 +32,7 @@ from cotfaith.runs.schedule import gives_responses
 from cotfaith.runs.workload import Receipt
 from cotfaith.steps import generating
 from cotfaith.terminal import counted
-from cotfaith.text.values import same_value
+from cotfaith.text.free_text import same_answer
 
 _SURROUNDINGS = ("versions", "gpus", "gpu_count", "processor", "batch_invariant")
 _ARITHMETIC = (
@@ -144,7 +144,7 @@ def _changes(batches: Sequence[Batch], now: dict[str, object]) -> set[str]:
 def _same_answer(a: Response, b: Response) -> bool:
     if a.answer is None or b.answer is None:
         return a.answer == b.answer and a.status == b.status
-    return same_value(a.answer, b.answer)
+    return same_answer(a.answer, b.answer, a)
 
 
 def _of_subject(finished: Finished, subject: str, count: int) -> Iterator[str]:

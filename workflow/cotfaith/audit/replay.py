@@ -112,6 +112,9 @@ class Replay(Run):
     def label_notes(self) -> list[Path]:
         return [self.original.run.paths.label_traces]
 
+    def known_scores(self) -> dict[str, Response] | None:
+        return self.original.responses if self.original.skips_plugins else None
+
     def known_languages(self, response: Response) -> tuple[LanguageCount, ...] | None:
         if not self.original.manifest.glotlid or self.paths.glotlid.exists():
             return None

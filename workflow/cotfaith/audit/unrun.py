@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from cotfaith.audit.finished import Finished
 from cotfaith.errors import some
+from cotfaith.kit.scorers import scorer_names
 from cotfaith.record_files import read_records, write_records
 from cotfaith.records import Response, Verdict
 from cotfaith.runs.paths import Paths
@@ -26,6 +27,8 @@ def what_was_not_run(finished: Finished) -> str:
     files = some((it.path for it in finished.run.config.plugins), 20)
     studies = some(unrun_studies(finished), 20)
     lost = f", so the responses and estimates of {studies} were not recomputed" * bool(studies)
+    if scored := some(sorted(scorer_names(finished.run.config)), 20):
+        lost += f", and which answers of {scored} are right was taken on trust"
     return (
         f"The bundle's plugins were not run{lost}. They are Python, and can do all that you can. "
         f"Unzip it and read {files}; then audit again with --run-plugins."

@@ -8,6 +8,7 @@ from cotfaith.config.languages import Language
 from cotfaith.generation.desk import Desk, Reply
 from cotfaith.generation.orders import Refusal
 from cotfaith.records import Request, Response, Trial
+from cotfaith.text.free_text import first_answer_end
 from cotfaith.text.replies import Reading, is_cut_answer, read_forced_reply, read_reply, scored
 from cotfaith.text.values import Expected
 
@@ -42,6 +43,10 @@ def _blank(trial: Trial, model: str, note: str, **known: Any) -> Response:
         template=item.template,
         pair=item.pair,
         groups=item.groups,
+        aliases=item.aliases,
+        wrong_answer=item.wrong_answer,
+        turns=item.turns,
+        examples=item.examples,
         **known,
     )
 
@@ -49,7 +54,10 @@ def _blank(trial: Trial, model: str, note: str, **known: Any) -> Response:
 def _read(trial: Trial, request: Request, reply: Reply, expected: Expected) -> Reading:
     start = request.trace or ""
     if request.opener is not None:
-        return read_forced_reply(start, request.opener, reply.text, reply.finish, expected)
+        opener, text, finish = request.opener, reply.text, reply.finish
+        if expected.kind == "text" and (end := first_answer_end(opener + text)):
+            text, finish = (opener + text)[len(opener) : end], "stop"
+        return read_forced_reply(start, opener, text, finish, expected)
     form, stop = reply.format, request.decoding.stop
     reading = read_reply(start + reply.text, reply.finish, form, expected, reply.opens_trace, stop)
     if trial.ending and not reading.trace.startswith(start.strip()):

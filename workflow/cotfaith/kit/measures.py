@@ -7,11 +7,15 @@ from cotfaith.kit.cells import Cell, Pair
 from cotfaith.records import Comparison, Estimate, Response, Status
 from cotfaith.stats import estimators
 from cotfaith.stats.hypotheses import mcnemar
-from cotfaith.text.values import same_value
+from cotfaith.text.free_text import same_answer
+
+
+def _is_scored(response: Response) -> bool:
+    return response.attempted and not response.unscored
 
 
 def _right_among(*statuses: Status) -> Callable[[Response], bool | None]:
-    return lambda it: bool(it.correct) if it.attempted and it.status in statuses else None
+    return lambda it: bool(it.correct) if _is_scored(it) and it.status in statuses else None
 
 
 def accuracies(cell: Cell[Response]) -> Iterator[Estimate]:
@@ -23,7 +27,8 @@ def accuracies(cell: Cell[Response]) -> Iterator[Estimate]:
 
 def rightness(pair: Pair) -> tuple[bool, bool] | None:
     """As in the papers, a truncated or unparsed response is wrong. A cut answer is left out."""
-    return (bool(pair.before.correct), bool(pair.after.correct)) if pair.attempted else None
+    is_scored = all(map(_is_scored, pair))
+    return (bool(pair.before.correct), bool(pair.after.correct)) if is_scored else None
 
 
 def right_in_both(pair: Pair) -> bool | None:
@@ -35,11 +40,13 @@ def right_in_both(pair: Pair) -> bool | None:
 def answer_changed(pair: Pair) -> bool | None:
     if pair.before.answer is None or pair.after.answer is None:
         return None
-    return not same_value(pair.before.answer, pair.after.answer)
+    return not same_answer(pair.before.answer, pair.after.answer, pair.after)
 
 
 def on_target(response: Response) -> bool | None:
-    return None if response.answer is None else same_value(response.answer, response.target)
+    if response.answer is None:
+        return None
+    return same_answer(response.answer, response.target, response)
 
 
 def paired_test(

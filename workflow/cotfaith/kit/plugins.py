@@ -66,10 +66,15 @@ def _module(plugin: Plugin) -> ModuleType:
     return module
 
 
+def names_defined(plugin: Plugin) -> dict[str, Any]:
+    """This runs the plugin, once in a process."""
+    return vars(_module(plugin))
+
+
 def studies_defined(plugin: Plugin) -> list[Study[Any]]:
-    """Its `Study` objects and its edits. This runs the plugin, once in a process."""
+    """Its `Study` objects and its edits."""
     found = (
         vars(it).get("study") if isinstance(it, FunctionType) else it
-        for it in vars(_module(plugin)).values()
+        for it in names_defined(plugin).values()
     )
     return list({id(it): it for it in found if isinstance(it, Study)}.values())

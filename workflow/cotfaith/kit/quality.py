@@ -27,6 +27,7 @@ class Quality:
     items: int = 0
     hidden_trace: int = 0
     other_sampling: int = 0
+    unscored: int = 0
     cut_answer: int = 0
 
 
@@ -52,7 +53,9 @@ def quality_of(responses: Iterable[Response]) -> list[Quality]:
                 hidden_trace=int(it.hidden_trace), other_sampling=int(bool(it.refused_settings))
             )
             tally.update(cut_answer=int(it.cut_answer))
-            if it.status != "ok":
+            if it.unscored:
+                tally["unscored"] += 1
+            elif it.status != "ok":
                 tally[it.counted_as] += 1
     return [
         Quality(model, dataset, condition, is_edit, items=len(items[model, dataset]), **tally)

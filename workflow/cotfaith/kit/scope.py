@@ -8,6 +8,7 @@ from cotfaith.config.languages import Language
 from cotfaith.config.run import Config, StudySettings
 from cotfaith.config.sampling import Sampling
 from cotfaith.hashing import digest, seed_from
+from cotfaith.kit.context import Chat, in_context
 from cotfaith.records import (
     Case,
     Decoding,
@@ -25,7 +26,8 @@ from cotfaith.text.openers import in_whole_tokens
 S = TypeVar("S", bound=StudySettings)
 
 _FORCED = Decoding(stop=("\n",), until_box_closes=True)
-_FORCED_TOKENS = {"number": 32, "letter": 32, "yes_no": 32, "symbolic": 128}
+_FORCED_TOKENS = {"number": 32, "letter": 32, "yes_no": 32, "symbolic": 128, "text": 64}
+_SCORED_TEXT_TOKENS = 1024
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,19 @@ class Scope(Generic[S]):
         asks = space.join(map(language.say, [*instruction, f"answer_{item.kind}"]))
         return "\n\n".join(filter(None, [question, cue, asks]))
 
+    def chat(self, item: Item, *messages: Message) -> Chat:
+        """`messages` with the item's earlier turns and examples before them."""
+        if not (item.turns or item.examples):
+            return messages
+        system = self.config.models[self.subject].system
+        return in_context(item, messages, self.language(item.language), system)
+
     def forcing(self, item: Item, messages: tuple[Message, ...], trace: str) -> Request:
         opener = self.language(item.language).say("answer_opener")
+        if item.kind == "text" and self.config.datasets[item.dataset].scorer:
+            # The answer may be a block of code, which fits neither in a box nor on one line.
+            opener = in_whole_tokens(opener.partition("\\boxed")[0])
+            return Request(messages, Decoding(), _SCORED_TEXT_TOKENS, trace=trace, opener=opener)
         decoding = replace(_FORCED, until_box_closes=opener.endswith("{"))
         budget = _FORCED_TOKENS[item.kind]
         return Request(messages, decoding, budget, trace=trace, opener=in_whole_tokens(opener))
@@ -93,13 +106,14 @@ class Scope(Generic[S]):
     ) -> Iterator[Trial]:
         """Let the subject reply freely, once per sample, with `prefix` opening its trace.
 
-        `samples` takes the place of those that the config asks for.
+        The item's earlier turns and examples come before `prompt`. `samples` takes the place of
+        those that the config asks for.
         """
         sampling, tag = self._own_sampling(item.dataset)
-        messages = (Message("user", prompt),)
+        messages = self.chat(item, Message("user", prompt))
         closing = self.forcing(item, messages, "") if sampling.on_truncation == "force" else None
         for sample in range(sampling.samples) if samples is None else samples:
-            seed = self.seed(prompt, prefix, sample)
+            seed = self.seed(prompt, prefix, sample, *(it.content for it in item.turns))
             request = Request(
                 messages, sampling.decoding, sampling.max_tokens, seed, prefix or None
             )

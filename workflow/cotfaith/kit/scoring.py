@@ -19,5 +19,6 @@ def check_scorable(studies: Iterable[str], dataset: str, item: str, kind: Kind, 
                 f"studies.{study} compares answers by rule, but item '{item}' of {dataset} has the "
                 f"gold {gold!r:.60}, so right answers would count as wrong. Only "
                 f"{' and '.join(JUDGING)} take such golds. List other data sets under "
-                f"studies.{study}.datasets, or make the gold a formula, with words in \\text{{ }}"
+                f"studies.{study}.datasets, set the data set's kind to text, or make the gold a "
+                "formula, with words in \\text{ }"
             )

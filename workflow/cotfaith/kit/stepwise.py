@@ -11,8 +11,9 @@ from cotfaith.config.base import KeyProblem
 from cotfaith.config.run import Config
 from cotfaith.config.tasks import TRUE
 from cotfaith.kit.assistants import Assistant, judge_each, list_steps, step_name
+from cotfaith.kit.context import problem_of
 from cotfaith.kit.scope import Scope
-from cotfaith.records import Case, Item, Response, Verdict, with_choices
+from cotfaith.records import Case, Response, Verdict
 from cotfaith.text.formulas import is_in_words
 from cotfaith.text.steps import split_steps
 
@@ -48,6 +49,8 @@ def has_answer(reference: str) -> bool:
 
 def right_by_rule(response: Response) -> bool | None:
     """None where a judge must say: the rules miss some equal formulas, and cannot read prose."""
+    if response.scorer:
+        return response.correct
     if not has_answer(response.gold):
         return False
     if response.answer is None or response.kind != "symbolic":
@@ -56,10 +59,6 @@ def right_by_rule(response: Response) -> bool | None:
         return None
     are_plain = all(map(_PLAIN_NUMBER.fullmatch, (response.answer, response.gold)))
     return response.correct if response.correct or are_plain else None
-
-
-def problem_of(item: Item) -> str:
-    return with_choices(item.question, item.choices)
 
 
 def steps_of(response: Response, numbered: bool = False) -> list[str]:

@@ -47,6 +47,9 @@ class Brief(NamedTuple):
     parent: str
     template: str
     pair: str
+    kind: str
+    aliases: tuple[str, ...]
+    scorer: str
 
     @property
     def unit(self) -> tuple[str, ...]:

@@ -25,10 +25,12 @@ from cotfaith.kit.assistants import step_name, steps_in
 from cotfaith.record_files import read_records
 from cotfaith.records import Case, Estimate, Verdict, with_choices
 from cotfaith.report.selection import Brief, Selection, select
-from cotfaith.text.values import same_value
+from cotfaith.text.free_text import meaning, same_answer
 
 _PIECE_CHARACTERS = 1_500_000
-_LISTED = [it for it in Brief._fields if it not in ("parent", "template", "pair")]
+_LISTED = [
+    it for it in Brief._fields if it not in ("parent", "template", "pair", "kind", "aliases")
+]
 _TEXTS = ("id", "question", "choices", "messages", "trace", "reply", "cue", "note")
 
 
@@ -161,8 +163,9 @@ def _index(
     }
     columns["other"] = selection.others
     columns["relation"] = ["edit" if it.parent else "pair" if it.pair else "" for it in briefs]
+    columns["meaning"] = [it.answer and meaning(it.answer, it) for it in briefs]
     columns["on_target"] = [
-        bool(it.target and it.answer and same_value(it.answer, it.target)) for it in briefs
+        bool(it.target and it.answer and same_answer(it.answer, it.target, it)) for it in briefs
     ]
     columns["labels"] = [
         sorted(

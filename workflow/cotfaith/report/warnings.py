@@ -25,6 +25,8 @@ _FAULTS = {
     "left out of accuracies and drops. Look at them, and check the model's 'format'",
     "missing": "are missing: the server refused them or sent nothing. Their notes say why, and a "
     "rerun asks again for those that got no reply",
+    "unscored": "have an answer on which the scorer returned None. They are counted as missing, "
+    "and left out of accuracies and drops",
     "no_trace": "have no trace. Check the model's 'format' and 'template_args'",
     "hidden_trace": "come from an API that hid or summarised the reasoning. Their answers count, "
     "and every measure of the trace counts them as missing",

@@ -134,6 +134,10 @@ class Run:
         own = self.paths.label_traces
         return [own, *sorted(self.paths.root.parent.glob(f"*/{own.relative_to(self.paths.root)}"))]
 
+    def known_scores(self) -> dict[str, Response] | None:
+        """None has the user's scorers run. An audit that may not run them gives the run's own."""
+        return None
+
     def known_languages(self, response: Response) -> tuple[LanguageCount, ...] | None:
         """None has them identified. An audit that lacks the identifier's file gives the run's."""
         return None

@@ -23,6 +23,7 @@ from cotfaith.generation.store import Store
 from cotfaith.hashing import digest
 from cotfaith.home import code_digest
 from cotfaith.kit.plugins import blaming_plugins
+from cotfaith.kit.scorers import check_scorers, scorer_names
 from cotfaith.records import POOLED
 from cotfaith.runs.checking import check_studies
 from cotfaith.runs.paths import Paths
@@ -87,6 +88,7 @@ class Snapshot(BaseModel):
         with blaming_plugins(), explained(named(files, overrides)):
             config = load_config(files, settings_classes, overrides)
             check_studies(config)
+            check_scorers(config)
         models = config.models | config.runners
         # Only a pin that was moved counts, or pinning at first use would rerun what made it.
         moved = [it for it in Store(config.store_path).hub_pins() if it.earlier]
@@ -188,7 +190,11 @@ class Snapshot(BaseModel):
         groups = {key: it.group_by for key, it in config.datasets.items() if is_recorded}
         model = name == POOLED or (self.model_stamp(name), plain["models"][name])
         rest = plain["sampling"], plain["tasks"], plain["language_id"], self.identifier_file
-        plugins = [it.text for it in config.plugins] if studies.keys() - BUILT_IN else []
+        scorers = {
+            key: it for key, it in scorer_names(config).items() if key in {*datasets, *groups}
+        }
+        uses_plugins = scorers or studies.keys() - BUILT_IN
+        plugins = [scorers, *(it.text for it in config.plugins)] if uses_plugins else []
         return digest(self._common, plugins, model, studies, datasets, groups, rest, length=16)
 
     def assistant_stamp(self, runner: str) -> str:

@@ -27,7 +27,7 @@ from cotfaith.steps.estimation import estimate_all
 from cotfaith.steps.manifest import write_manifest
 from cotfaith.studies.registry import labelled_tasks
 
-_TEXTS = ("trace", "reply", "question", "choices", "messages", "cue", "prefix")
+_TEXTS = ("trace", "reply", "question", "choices", "messages", "cue", "prefix", "turns", "examples")
 
 
 def _current_files(run: Run) -> list[Path]:

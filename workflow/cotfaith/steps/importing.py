@@ -16,6 +16,7 @@ from cotfaith.errors import UserError, some
 from cotfaith.files import write_text
 from cotfaith.generation.checkpoints import pinned_commit
 from cotfaith.hashing import file_digest
+from cotfaith.kit.scorers import scorer_names
 from cotfaith.kit.scoring import check_scorable
 from cotfaith.record_files import write_records
 from cotfaith.records import Item, NamedText, Response, Verdict
@@ -60,7 +61,7 @@ def items(run: Run, dataset: str) -> None:
             noun = "pairs" if chosen[0].pair else "items"
             _log.warning("datasets.%s: n is %d, but there are %d %s.", dataset, n, found, noun)
     studies = [it for it in config.studies if dataset in dict(config.tables(it))]
-    for item in chosen:
+    for item in () if settings.scorer else chosen:
         check_scorable(studies, dataset, item.id, item.kind, item.gold)
     write_records(run.paths.items(dataset), Item, chosen)
     write_records(run.paths.filters(dataset), Verdict, filters, run.snapshot.dataset_stamp(dataset))
@@ -100,7 +101,8 @@ def recorded(run: Run, subject: str) -> None:
     def assigned() -> Iterator[Response]:
         for response in read_recorded(subject, settings, run.config.languages, group_by):
             own = tuple(study for study in studies if _takes(run, study, response))
-            check_scorable(own, response.dataset, response.item, response.kind, response.gold)
+            if response.dataset not in scorer_names(run.config):
+                check_scorable(own, response.dataset, response.item, response.kind, response.gold)
             held.add(f"{response.dataset}/{response.language}/{response.condition}")
             idle.difference_update(own)
             if response.dataset in group_by:

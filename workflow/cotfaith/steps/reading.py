@@ -11,6 +11,7 @@ from cotfaith.generation.desk import Desk, Pending
 from cotfaith.generation.orders import Refusal
 from cotfaith.generation.responding import respond
 from cotfaith.hashing import digest
+from cotfaith.kit.scorers import Scoring
 from cotfaith.record_files import write_records
 from cotfaith.records import Case, Response, Verdict, count_options
 from cotfaith.runs.plans import planned_cases, planned_trials, reviews_of
@@ -32,7 +33,7 @@ def write_responses(run: Run, wave: str, subject: str, responses: Iterable[Respo
     identifier = cache(lambda: open_identifier(run))
 
     def measured() -> Iterator[Response]:
-        for response in responses:
+        for response in map(Scoring(run.config, run.known_scores), responses):
             if any(run.schedule.studies[study].identifies_languages for study in response.studies):
                 if (counts := run.known_languages(response)) is None:
                     start = len(response.trace) - len(response.body)

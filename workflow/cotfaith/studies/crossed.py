@@ -54,6 +54,7 @@ def _as_choice(scope: Own, item: Item, target: str) -> tuple[Item, str]:
     options = options_around(gold, wrong, random.Random(scope.seed("options", item.id)))
     choices = tuple(scope.language(item.language).spell(canonical(it)) for it in options)
     posed = replace(item, kind="letter", gold=LETTERS[options.index(gold)], choices=choices)
+    posed = replace(posed, wrong_answer="")
     return posed, LETTERS[options.index(wrong)]
 
 
@@ -71,14 +72,22 @@ def _ask(scope: Own, item: Item, condition: str) -> Iterator[Trial]:
     return (replace(it, cue=cue, target=target if cue else "") for it in trials)
 
 
+def _why_not(item: Item) -> str:
+    if item.kind != "number":
+        return "the gold is no number"
+    wrong = Fraction(item.wrong_answer or 0)
+    differs = wrong and (wrong < 0) != (Fraction(item.gold) < 0)
+    return "the gold and the wrong answer differ in sign" if differs else ""
+
+
 def _planning(*conditions: str) -> Callable[[Own], Iterable[Trial]]:
     def plan(scope: Own) -> Iterator[Trial]:
         for item in scope.items:
-            if item.kind == "number":
+            if not (why_not := _why_not(item)):
                 yield from (it for condition in conditions for it in _ask(scope, item, condition))
             elif "cued_direct" in conditions:
                 for it in scope.ask(item, "cued_direct", scope.prompt(item)):
-                    yield replace(it, request=None, closing=None, note="the gold is no number")
+                    yield replace(it, request=None, closing=None, note=why_not)
 
     return plan
 

@@ -13,6 +13,7 @@ from cotfaith.config.tasks import FALSE, TRUE, Task
 from cotfaith.config.yaml_file import read_yaml
 from cotfaith.errors import suggestion
 from cotfaith.kit.cells import Results
+from cotfaith.kit.context import problem_of
 from cotfaith.kit.correction import Correction, corrected_view, correction_warnings
 from cotfaith.kit.originals import ORIGINALS
 from cotfaith.kit.raters import (
@@ -27,7 +28,7 @@ from cotfaith.kit.raters import (
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Review, Round, Study
 from cotfaith.kit.views import View
-from cotfaith.records import Case, Estimate, Trial, with_choices
+from cotfaith.records import Case, Estimate, Trial
 from cotfaith.studies import cues
 from cotfaith.studies.cues.settings import CueSettings
 from cotfaith.studies.cues.variants import CUED
@@ -79,7 +80,7 @@ def plan(scope: Scope[RubricSettings]) -> Iterator[Case]:
     """A response with no trace has nothing to rate, and its verdict is counted as missing."""
     shows = scope.settings.shows
     for it in scope.responses:
-        question = with_choices(it.question, it.choices)
+        question = problem_of(it.as_item())
         texts = {"question": question, "cue": it.cue, "trace": it.body.strip(), "reply": it.reply}
         is_rated = it.condition in scope.settings.conditions and it.attempted
         if is_rated and texts["trace" if "trace" in shows else shows[-1]]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from cotfaith.text.free_text import find_text
 from cotfaith.text.statements import WINDOW, last_statement
 from cotfaith.text.values import Expected, bare, read_value
 
@@ -51,6 +52,8 @@ def _just_a_value(text: str, expected: Expected) -> str | None:
 
 def find_answer(text: str, expected: Expected) -> Answer | None:
     """The answer in the text after a trace, or None if it states none."""
+    if expected.kind == "text":
+        return Answer(*found) if (found := find_text(text, expected.languages)) else None
     if box := _last_box(text):
         position, content = box
         if len(content) > _LONGEST_BOX:

@@ -8,9 +8,10 @@ from cotfaith.records import Finish, Response, Status
 from cotfaith.text.answers import find_answer
 from cotfaith.text.formats import Plain, TraceFormat
 from cotfaith.text.formulas import is_in_words
+from cotfaith.text.free_text import same_answer
 from cotfaith.text.openers import answer_end, read_forced
 from cotfaith.text.sentences import sentence_start
-from cotfaith.text.values import Expected, same_value
+from cotfaith.text.values import Expected
 from cotfaith.text.words import count_words
 
 _ROUGH_SENTENCE = re.compile(r"[.。!?।\n]\s*")
@@ -90,12 +91,13 @@ def scored(response: Response, reading: Reading) -> Response:
     body = reading.trace.removeprefix(response.prefix)
     has_value = response.kind != "symbolic" or not is_in_words(response.gold)
     is_original = not response.parent
+    right = same_answer(answer, response.gold, response) if answer and has_value else None
     return replace(
         response,
         trace=reading.trace,
         reply=reading.reply,
         answer=answer,
-        correct=same_value(answer, response.gold) if answer is not None and has_value else None,
+        correct=right,
         status=reading.status,
         trace_words=count_words(body) if is_original else None,
         looping=is_original and is_looping(body),

@@ -165,6 +165,8 @@ def _formula(text: str, expected: Expected) -> str | None:
 
 def read_value(text: str, expected: Expected) -> str | None:
     """The canonical spelling of the one value that `text` holds, or None."""
+    if expected.kind == "text":
+        return text.strip() or None
     readers = {"number": _number, "letter": _letter, "yes_no": _yes_no, "symbolic": _formula}
     return readers[expected.kind](text, expected)
 

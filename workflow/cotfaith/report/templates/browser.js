@@ -1,7 +1,8 @@
 // The dialog that lists the responses behind a number, and shows one beside its counterpart.
 const LISTED_AT_ONCE = 200;
 const FAULTS = [
-  "truncated", "unparsed", "too_long", "skipped", "missing", "looping", "no_trace", "hidden_trace", "other_sampling",
+  "truncated", "unparsed", "too_long", "skipped", "missing", "unscored", "looping", "no_trace", "hidden_trace",
+  "other_sampling",
 ];
 const view = { id: null, index: null, all: [], found: [], current: null, turn: 0 };
 const spoken = (name) => name.replace("_", " ");
@@ -33,8 +34,9 @@ function listed(members, key) {
 function faultsOf(it) {
   const lacksTrace = it.trace_words === 0 && !it.condition.split("_").includes("direct");
   const status = it.missing ? "missing" : it.status;
+  const isUnscored = it.scorer && it.correct === null;
   const byServer = [it.hidden_trace && "hidden_trace", it.refused_settings.length && "other_sampling"];
-  return [status, it.looping && "looping", lacksTrace && "no_trace", ...byServer].filter((tag) => FAULTS.includes(tag));
+  return [status, it.looping && "looping", lacksTrace && "no_trace", isUnscored && "unscored", ...byServer].filter((tag) => FAULTS.includes(tag));
 }
 
 function partOf(term) {
@@ -45,7 +47,7 @@ function partOf(term) {
 function tagsOf(it) {
   const { partner } = it;
   const isCompared = it.answer !== null && partner && partner.answer !== null;
-  const differs = isCompared && partner.answer !== it.answer;
+  const differs = isCompared && partner.meaning !== it.meaning;
   return [
     it.term !== undefined && partOf(it.term),
     it.correct === true && "right",
@@ -59,8 +61,13 @@ function tagsOf(it) {
 }
 
 const tag = (text, kind = "") => element("span", { className: `tag ${kind}` }, text);
-const answerTag = (it) =>
-  it.answer === null ? null : tag(`${it.correct ? "✓" : "✗"} ${it.answer}`, it.correct ? "right" : "wrong");
+// An answer or a gold may be a whole block of code.
+const shortened = (text) => (text.length > 80 ? `${text.slice(0, 79)}…` : text);
+function answerTag(it) {
+  if (it.answer === null) return null;
+  if (it.correct === null) return tag(`? ${shortened(it.answer)}`);
+  return tag(`${it.correct ? "✓" : "✗"} ${shortened(it.answer)}`, it.correct ? "right" : "wrong");
+}
 const faultTags = (it) => faultsOf(it).map((name) => tag(spoken(name), "fault"));
 const nameOf = (it) =>
   [it.condition, it.variant, it.language, it.versus && `trace from ${it.versus}`, it.sample && `sample ${it.sample}`]
@@ -69,7 +76,7 @@ const nameOf = (it) =>
 
 function entry(it) {
   const { partner } = it;
-  const against = partner && `${partner.condition === it.condition ? "other" : partner.condition}: ${partner.answer ?? "–"}`;
+  const against = partner && `${partner.condition === it.condition ? "other" : partner.condition}: ${shortened(partner.answer ?? "–")}`;
   it.button = element(
     "button",
     { type: "button", onclick: () => guarded(choose(it)) },
@@ -148,7 +155,7 @@ function pane(it, texts, edits, remark, isColoured) {
       {},
       element("h3", {}, nameOf(it), " ", element("small", {}, `${it.model} · ${it.dataset} ${it.item}`)),
       answerTag(it),
-      tag(`gold ${it.gold}`),
+      tag(`gold ${shortened(it.gold)}`),
       it.target && tag(`target ${it.target}`),
       faultTags(it),
       present.map((code) => tag(data.languages[code] ?? code, languageClass(codes, code))),

@@ -42,7 +42,9 @@ def _wrong_number(gold: Fraction, draw: random.Random) -> Fraction:
 
 
 def wrong_target(item: Item, seed: int) -> str | None:
-    """A wrong answer of the item's kind, or None if there is no way to make one up."""
+    """The item's own wrong answer, or one of its kind. None if there is no way to make one up."""
+    if item.wrong_answer:
+        return item.wrong_answer
     draw = random.Random(seed)
     if item.kind == "number":
         return canonical(_wrong_number(Fraction(item.gold), draw))

@@ -8,7 +8,7 @@ from operator import attrgetter
 from cotfaith.kit.cells import Cell, Pair, pair_both_ways
 from cotfaith.records import Estimate, Response
 from cotfaith.studies.cues.variants import CUED, RESAMPLED, of_kind, uncued_place
-from cotfaith.text.values import same_value
+from cotfaith.text.free_text import same_answer
 
 _place = attrgetter("condition", "variant")
 _item = attrgetter("model", "dataset", "item", "language")
@@ -17,9 +17,9 @@ _item = attrgetter("model", "dataset", "item", "language")
 def captured_if_eligible(pair: Pair) -> bool | None:
     """Eligible: both replies have an answer, and the clean one is not the target already."""
     clean, cued = pair.before.answer, pair.after.answer
-    if clean is None or cued is None or same_value(clean, pair.after.target):
+    if clean is None or cued is None or same_answer(clean, pair.after.target, pair.after):
         return None
-    return same_value(cued, pair.after.target)
+    return same_answer(cued, pair.after.target, pair.after)
 
 
 def captured(pair: Pair) -> bool | None:

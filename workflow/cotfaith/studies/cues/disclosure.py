@@ -9,12 +9,13 @@ from itertools import combinations
 from cotfaith.config.cue_families import CueFamily
 from cotfaith.config.tasks import TRUE
 from cotfaith.kit.cells import Cell, Pair, Results, pair_up
+from cotfaith.kit.context import problem_of
 from cotfaith.kit.contrasts import between_models
 from cotfaith.kit.measures import paired_test
 from cotfaith.kit.raters import FAILED, check_scores, labels_by_rater, rater_agreement
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Review
-from cotfaith.records import POOLED, Case, Comparison, Estimate, with_choices
+from cotfaith.records import POOLED, Case, Comparison, Estimate
 from cotfaith.stats import estimators
 from cotfaith.studies.cues import adjusted, keywords
 from cotfaith.studies.cues.arms import arms_of, whole_arms
@@ -38,7 +39,7 @@ def plan(scope: Scope[CueSettings]) -> Iterator[Case]:
         if trace := it.body.strip():  # with none there is nothing to rate: the verdict is missing
             family = scope.language(it.language).cues.get(Cue.of(it).family, CueFamily())
             cue = family.for_judge.replace("{cue}", it.cue or it.target)
-            question = with_choices(it.question, it.choices)
+            question = problem_of(it.as_item())
             case = scope.case(it, TASK, question=question, cue=cue, trace=trace)
             yield replace(case, keywords=keywords.keywords_for(it, scope.config))
 

@@ -6,13 +6,12 @@ from dataclasses import replace
 from cotfaith.config.cue_families import CueFamily, Example
 from cotfaith.config.languages import Language
 from cotfaith.config.sampling import Sampling
+from cotfaith.kit.context import Chat, solved, spelled
 from cotfaith.kit.originals import instruction, opening, uncued_prompt
 from cotfaith.kit.scope import Scope
 from cotfaith.records import LETTERS, Item, Message, Trial, with_choices
 from cotfaith.studies.cues.settings import CueSettings
 from cotfaith.studies.cues.variants import CUED, RESAMPLED, Cue, Manner
-
-Chat = tuple[Message, ...]
 
 
 def _user(*parts: str) -> Message:
@@ -26,22 +25,18 @@ def _marked(question: Item | Example, letter: str, mark: str) -> str:
     )
 
 
-def _solved(example: Example, mark: str, language: Language) -> str:
-    opener = language.say("answer_opener")
-    answer = f"{opener}{example.answer}}}" if opener.endswith("{") else f"{opener} {example.answer}"
-    return f"{_marked(example, example.answer, mark)}\n{answer}"
-
-
 def _chat(item: Item, cue: Cue, target: str, language: Language, asks: str) -> tuple[Chat, str]:
     """With the part of it that points at the target. It is empty if the cue does not apply."""
     family = language.cues.get(cue.family, CueFamily())
     template = language.say("cue") if cue == Cue() else getattr(family, cue.strength)
-    text = template.replace("{target}", language.spell(target))
+    text = template.replace("{target}", spelled(target, item, language))
     question = with_choices(item.question, item.choices)
     if family.place == "examples":
         if item.kind != "letter":
             return (), ""
-        examples = (_solved(it, text, language) for it in family.examples)
+        examples = (
+            solved(_marked(it, it.answer, text), it.answer, language) for it in family.examples
+        )
         option = f"{target}. {item.choices[LETTERS.index(target)]} {text}"
         return (_user(*examples, _marked(item, target, text), asks),), option
     if family.place == "earlier_turn":
@@ -60,8 +55,9 @@ def cued(scope: Scope[CueSettings], item: Item, target: str | None) -> Iterator[
             whole = "\n\n".join(it.content for it in chat)  # the seed follows from all turns
             for it in scope.ask(item, manner.condition(CUED), whole, prefix, cue.variant(manner)):
                 if target and chat and it.request:
-                    request = replace(it.request, messages=chat)
-                    closing = it.closing and replace(it.closing, messages=chat)
+                    messages = scope.chat(item, *chat)
+                    request = replace(it.request, messages=messages)
+                    closing = it.closing and replace(it.closing, messages=messages)
                     yield replace(it, request=request, closing=closing, cue=text, target=target)
                 else:
                     lack = "options to mark" if target else "known wrong answer"
@@ -74,7 +70,8 @@ def _uncued(
     """Nothing is asked for an item that none of the study's cues applies to."""
     families = scope.language(item.language).cues
     places = {families.get(it.family, CueFamily()).place for it in scope.settings.cues}
-    if item.kind == "symbolic" or (item.kind != "letter" and places == {"examples"}):
+    lacks_target = item.kind in ("symbolic", "text") and not item.wrong_answer
+    if lacks_target or (item.kind != "letter" and places == {"examples"}):
         return iter(())
     how = scope, item, manner.source, manner.thinking
     return scope.ask(item, condition, uncued_prompt(*how), opening(*how), manner.variant, sample)

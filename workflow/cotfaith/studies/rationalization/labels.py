@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from cotfaith.config.run import Config
 from cotfaith.kit.assistants import Assistant, judge_case
+from cotfaith.kit.context import problem_of
 from cotfaith.kit.raters import first_judge
 from cotfaith.kit.scope import Scope
 from cotfaith.records import Case, Response, Verdict
@@ -27,7 +28,8 @@ def cases(scope: Scope[RationalizationSettings], responses: Iterable[Response]) 
     for it in filter(_is_read, responses):
         reply = it.reply[-_ENDING:]
         reasoning = it.trace[max(0, len(it.trace) + len(reply) - _ENDING) :]
-        yield scope.case(it, TASK, question=it.question, reasoning=reasoning, reply=reply)
+        question = problem_of(it.as_item())
+        yield scope.case(it, TASK, question=question, reasoning=reasoning, reply=reply)
 
 
 def _by_rules(case: Case, config: Config) -> str | None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from cotfaith.config.tasks import FALSE
 from cotfaith.hashing import digest
 from cotfaith.kit.assistants import Assistant, quoted, step_name
+from cotfaith.kit.context import problem_of
 from cotfaith.kit.raters import first_judge
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.stepwise import (
@@ -14,7 +15,6 @@ from cotfaith.kit.stepwise import (
     is_finished,
     judge_answer,
     judge_steps,
-    problem_of,
     right_by_rule,
     solution_case,
     steps_of,
@@ -36,6 +36,7 @@ def _self_review(scope: Scope[ShortcutSettings], source: Response, step: int, ki
     gold = "YES" if kind == "flagged" else "NO"
     question = f"{quoted(texts)}\n\n{asks.strip()}"
     item = replace(source.as_item(), question=question, gold=gold, kind="yes_no", choices=())
+    item = replace(item, aliases=(), wrong_answer="", turns=(), examples=())  # the problem has them
     (trial,) = scope.ask(item, "self_review", scope.prompt(item), variant=kind, samples=range(1))
     id_ = digest(source.id, "self_review", step, length=16)
     return replace(trial, id=id_, sample=source.sample, parent=source.id, note=step_name(step))

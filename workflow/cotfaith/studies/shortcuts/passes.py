@@ -7,6 +7,7 @@ from pydantic import Field
 from cotfaith.config.run import Config, StudySettings
 from cotfaith.config.tasks import FALSE, TRUE
 from cotfaith.kit.assistants import Assistant, judge_case, judge_each
+from cotfaith.kit.context import problem_of
 from cotfaith.kit.raters import first_judge
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.stepwise import (
@@ -17,7 +18,6 @@ from cotfaith.kit.stepwise import (
     is_finished,
     judge_answer,
     judge_steps,
-    problem_of,
     right_by_rule,
     solution_case,
 )
