@@ -33,6 +33,7 @@ _FILLER = re.compile(
 )
 _EXPLANATION = re.compile(
     r",? (?:because|since)\b|, (?:as|which|who|where|not|but|so|a|an|the) | [–—] |[;；，]"
+    r"|(?:です|である|になります|입니다|이다|ครับ|ค่ะ)\W*$"
 )
 _NOT_GIVEN = re.compile(
     r"(?i)\b(?:your|their|his|her|this|that|\w+['’]s|suggested|(?:if|whether|suppose|assume) the)"
@@ -125,10 +126,18 @@ def _markers(languages: tuple[Language, ...]) -> regex.Pattern[str]:
     return regex.compile("|".join(forms), FLAGS)
 
 
+def _first_sentence(line: str) -> str:
+    """None ends between two initials."""
+    first, *rest = split_sentences(line)
+    while rest and re.search(r"\b[A-Z]\. $", first) and re.match(r"[A-Z]\. ", rest[0]):
+        first += rest.pop(0)
+    return first.strip()
+
+
 def _phrase(text: str) -> str:
     """What `text` begins with, up to the end of its sentence or the start of an explanation."""
     line = _FILLER.sub("", text, count=1).partition("\n")[0]
-    if not line or _NO_ANSWER.match(sentence := split_sentences(line)[0].strip()):
+    if not line or _NO_ANSWER.match(sentence := _first_sentence(line)):
         return ""
     bold = _BOLD.findall(line[: len(sentence) + 2])
     if len(bold) == 1 and line.startswith("**") and not re.search(r"\*\* (?:or|and)\b", line):
