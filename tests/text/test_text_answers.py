@@ -20,6 +20,8 @@ CODE = 'def f(x):\n    # the answer is \\boxed{3}\n    return {"a": x}'
         ("The answer is Paris, the capital of France. It is old.", "Paris"),
         ("The answer is **St. Louis** in Missouri.", "St. Louis"),
         ("The answer is J. R. R. Tolkien.", "J. R. R. Tolkien"),
+        ("The answer is John F. Kennedy.", "John F. Kennedy"),
+        ("The answer is vitamin C. It is in lemons.", "vitamin C"),
         ("**Answer:** Washington, D.C.", "Washington, D.C"),
         ("## Final Answer\n\nParis", "Paris"),
         ('The answer is "Hamlet" because it fits.', "Hamlet"),

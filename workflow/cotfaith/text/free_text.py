@@ -42,6 +42,7 @@ _NOT_GIVEN = re.compile(
 _NO_ANSWER = re.compile(
     r"(?:not|nicht|pas|não|не|bukan|(?:in)?correct|wrong|based|as follows)\b|.*[?？:：]\W*$"
 )
+_NEW_SENTENCE = re.compile(r"[^\W\d]+,? [a-z]")
 _IS_FINAL = re.compile(r"(?i)\bfinal\b")
 _SENTENCE = re.compile(r"\b(?:is|are|was|were|be|I|we|[Ll]et)\b(?! ?$)|[?？:：]\W*$")
 _MOST_BARE_WORDS, _MOST_BARE_LETTERS = 6, 60
@@ -127,9 +128,9 @@ def _markers(languages: tuple[Language, ...]) -> regex.Pattern[str]:
 
 
 def _first_sentence(line: str) -> str:
-    """None ends between two initials."""
+    """None ends at the initial of a name, though one may at the C of vitamin C."""
     first, *rest = split_sentences(line)
-    while rest and re.search(r"\b[A-Z]\. $", first) and re.match(r"[A-Z]\. ", rest[0]):
+    while rest and re.search(r"(?:^| )[A-Z]\. $", first) and not _NEW_SENTENCE.match(rest[0]):
         first += rest.pop(0)
     return first.strip()
 
