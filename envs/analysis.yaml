@@ -5,6 +5,7 @@ dependencies:
   - pip
   - pip:
       - anthropic>=2
+      - backports-zstd>=1; python_version < '3.14'
       - datasets>=4
       - fasttext-numpy2
       - httpx2>=2

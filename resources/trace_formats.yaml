@@ -27,6 +27,8 @@ markers:
   - open: "<|open|>think<|sep|>"  # Kimi K3
     close: "<|close|>think<|sep|><|open|>response<|sep|>"
     end: "<|close|>"
+  - {open: "◁think▷", close: "◁/think▷"}  # Kimi-VL
+  - {open: "<unused94>thought\n", close: "<unused95>"}  # MedGemma
   - open: "Here are my reasoning steps:\n"  # Apriel
     close: "\n[BEGIN FINAL RESPONSE]\n"
     end: "[END FINAL RESPONSE]"

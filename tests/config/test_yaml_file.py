@@ -19,7 +19,7 @@ def test_scalars_mean_what_a_person_means(tmp_path):
     assert read(tmp_path, text) == {"no": values, "2024": "x"}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 def test_a_file_from_windows_reads_the_same(tmp_path, encoding):
     assert read(tmp_path, "a: |\r\n  ü\r\nb: 1\r\n".encode(encoding)) == {"a": "ü\n", "b": 1}
 

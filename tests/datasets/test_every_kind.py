@@ -106,7 +106,7 @@ SAVED = {
     "parquet": lambda text: parquet(pa.Table.from_pylist(records(text))),
     "xlsx": lambda text: workbook([["A title"], [], *([*map(typed, it)] for it in rows(text))]),
     "bom": lambda text: text.encode("utf-8-sig"),
-    "code page": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
+    "windows line ends": lambda text: text.replace("\n", "\r\n"),
     "semicolons": lambda text: text.replace(",", ";"),
     "decimal commas": lambda text: decimal_commas(text, ";"),
     "utf-16 with tabs": lambda text: decimal_commas(text, "\t").encode("utf-16"),

@@ -316,7 +316,7 @@ def _rows(path: Path, data: bytes, layout: Layout) -> list[Row]:
         found = _parquet_rows(path, data, layout)
     elif data.startswith(b"PK\x03\x04"):
         found = _workbook_rows(path, data, layout)
-    elif _JSON.match(text := decode(path, data)):
+    elif _JSON.match(text := decode(path, data).removesuffix("\x1a")):  # Ctrl-Z, from DOS tools
         found = rows_from_records(_json_records(path, text, layout), layout)
     elif _JSON_BELOW.match(text):
         raise UserError(f"{path}, line 1: JSON allows no comment or ``` line. Remove it")

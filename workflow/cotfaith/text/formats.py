@@ -74,7 +74,10 @@ class Plain(TraceFormat):
 
 @dataclass(frozen=True)
 class Harmony(TraceFormat):
-    """The channels of gpt-oss. Every message before the final one belongs to the trace."""
+    """The channels of gpt-oss. Every message before the final one belongs to the trace.
+
+    Decoded without its special tokens, a reply has only the channels' names, run into the text.
+    """
 
     _FINAL = re.compile(r"<\|channel\|>final[^<]{0,40}(?:<\|constrain\|>\w{0,20})?<\|message\|>")
     _HEADER = re.compile(
@@ -82,12 +85,31 @@ class Harmony(TraceFormat):
         r"(?:<\|constrain\|>\w{0,20})?(?:<\|message\|>|\Z)"
         r"|<\|end\|>(?:<\|start\|>(?:assistant)?)?"
     )
+    _BARE_START = re.compile(r"\s*(?:assistant)?(analysis|final)(?=[^\sa-z:,.;!?-]|\Z)")
+    _BARE_ANALYSIS = re.compile(r"\A\s*(?:assistant ?)?analysis|assistant(?:analysis|commentary)")
+
+    def _bare(self, text: str) -> Parts | None:
+        start = self._BARE_START.match(text)
+        if start and start[1] == "final":
+            return Parts("", text[start.end() :].strip())
+        trace, final, reply = text.partition("assistantfinal")
+        if not final and self._BARE_ANALYSIS.match(text):
+            trace, final, reply = text.partition("assistant final")
+        if not (start or final):
+            return None
+        messages = filter(None, map(str.strip, self._BARE_ANALYSIS.split(trace)))
+        return Parts("\n\n".join(messages), reply.strip() if final else None)
+
+    def is_bare(self, text: str) -> bool:
+        return self._bare(text) is not None
 
     @property
     def markers(self) -> tuple[str, ...]:
         return ("<|channel|>", "<|message|>", "<|start|>", "<|end|>")
 
     def split(self, text: str, opened: bool) -> Parts:
+        if "<|" not in text.partition("assistantfinal")[0] and (bare := self._bare(text)):
+            return bare
         final = self._FINAL.search(text)
         if not (final or opened or "<|channel|>" in text):
             return Parts("", text.strip())

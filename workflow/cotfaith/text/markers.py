@@ -10,11 +10,17 @@ from pydantic import JsonValue
 from cotfaith.config.base import Section
 from cotfaith.config.models import Markers
 from cotfaith.home import RESOURCES
-from cotfaith.text.formats import THINK, TraceFormat, trace_format
+from cotfaith.text.formats import HARMONY, THINK, TraceFormat, trace_format
 
 # A fine-tune's own tag, such as </reasoning> or [/THOUGHTS].
 _CLOSING_TAG = re.compile(
-    r"[<\[]/[\w:|-]{0,20}(?:think|thought|reasoning|scratchpad)[\w:|-]{0,20}[>\]]", re.IGNORECASE
+    r"[<\[]\|?/[\w:|-]{0,20}(?:think|thought|reasoning|scratchpad)[\w:|-]{0,20}[>\]]", re.IGNORECASE
+)
+# At the start of a reply, more words are a sure sign, and a trace need not have closed.
+_OPENING_TAG = re.compile(
+    r"(<\|?)"
+    r"((?:[\w:-]{0,20}(?:think|thought|reason|scratch|analysis|monologue)[\w:-]{0,20}|cot)\|?>)",
+    re.IGNORECASE,
 )
 
 
@@ -47,12 +53,19 @@ def named(markers: Markers) -> str | Markers:
     return "think" if markers == Markers(open=THINK.open, close=THINK.close) else markers
 
 
+def _opened_by_tag(text: str) -> Markers | None:
+    if not (tag := _OPENING_TAG.match(text)):
+        return None
+    ending = re.sub("(?i)begin|start", lambda it: "END" if it[0].isupper() else "end", tag[0])
+    return Markers(open=tag[0], close=f"{tag[1]}/{tag[2]}" if ending == tag[0] else ending)
+
+
 def markers_in(text: str) -> Markers | None:
     """The markers of a trace that `text` begins with, or else of one that it closes."""
     start = text.lstrip()
     opened = [it for it in table().markers if start.startswith(it.open.strip())]
     # Markers in plain words count only as a pair: any reply might hold one of them.
-    tags = [it for it in table().markers if it.open.startswith(("<", "["))]
+    tags = [it for it in table().markers if it.open.startswith(("<", "[", "◁"))]
     for family in opened:
         if family.close.strip() in text:
             return family.markers
@@ -60,7 +73,7 @@ def markers_in(text: str) -> Markers | None:
         if family in opened or (not opened and family.close.strip() in text):
             return family.markers
     if not (closing := _CLOSING_TAG.search(text)):
-        return None
+        return _opened_by_tag(start)
     tag, opening = closing[0], closing[0].replace("/", "", 1)
     before, after = text[: closing.start()], text[closing.end() :]
     inside = before.rpartition(opening)[2]
@@ -80,6 +93,8 @@ def format_in(text: str) -> str | Markers:
         return "harmony"
     if found := markers_in(text):
         return named(found)
+    if HARMONY.is_bare(text):
+        return "harmony"
     return "think" if "<think>" in text else "plain"
 
 
