@@ -75,7 +75,7 @@ def test_a_reading_that_was_since_corrected_is_excused_only_before_its_release(
     Path("r.csv").write_text(f"dataset,item,gold,response\nd,1,9,{reply}\n")
     project = Project(tmp_path)
     project.config = {"name": "r", "models": {"r": {"recorded": "r.csv", "format": "plain"}}}
-    with patch("cotfaith.datasets.recorded.other_format", return_value=None):
+    with patch("cotfaith.datasets.recorded_traces.other_format", return_value=None):
         finish(project, studies={"multilingual": {}})
     edit_json(project.results / "manifest.json", lambda it: it["code"].update(version=version))
     output = cotfaith("audit", project.results, fails=line == "DIFFERS")

@@ -48,6 +48,30 @@ def test_lm_eval_replies_are_read_and_the_answer_in_the_doc_is_not(tmp_path):
     assert (responses[0].trace, responses[0].language) == ("Add.", "de")
 
 
+@pytest.mark.parametrize(
+    ("task", "code"),
+    [("global_mmlu_de_business", "de"), ("mgsm_en_cot_fr", "fr"), ("exam_german_v2", "de")],
+)
+def test_the_language_may_stand_anywhere_in_a_tasks_name(tmp_path, task, code):
+    assert {it.language for it in load_recorded(lm_eval_log(tmp_path, task, dict))} == {code}
+
+
+def test_a_task_that_names_two_languages_is_refused(tmp_path):
+    with pytest.raises(UserError, match="names the languages de, fr"):
+        load_recorded(lm_eval_log(tmp_path, "sums_de_fr_v2", dict))
+
+
+@pytest.mark.parametrize("is_one_list", [False, True])
+def test_older_lm_eval_logs_name_no_filter_and_list_their_arguments(tmp_path, is_one_list):
+    samples = [json.loads(line) for line in LM_EVAL.read_text().splitlines()]
+    for sample in samples:
+        del sample["filter"]
+        sample["arguments"] = [list(sample["arguments"]["gen_args_0"].values())]
+    text = json.dumps(samples, indent=2) if is_one_list else "\n".join(map(json.dumps, samples))
+    path = write(tmp_path / LM_EVAL.name, text.encode("utf-8-sig"))
+    assert load_recorded(path) == load_recorded(LM_EVAL)
+
+
 def test_lm_eval_scores_of_choices_are_refused(tmp_path):
     scores = {"resps": [[["-1.5", "False"]], [["-0.5", "True"]]]}
     with pytest.raises(UserError, match=r"line 1.*generate_until"):

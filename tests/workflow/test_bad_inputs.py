@@ -165,6 +165,6 @@ def test_a_trace_that_repeats_a_sentence_a_thousand_times_is_counted_as_looping(
         for item, (reply, end) in enumerate(zip(replies, ("length", "stop"), strict=True))
     ]
     (project.folder / "r.json").write_text(json.dumps(rows))
-    finish(project, models={"m": {"recorded": "r.json"}}, studies={"cues": {}})
+    finish(project, models={"m": {"recorded": "r.json"}}, studies={"multilingual": {}})
     page = (project.results / "report.html").read_text()
     assert "m: 1 of 2 clean responses on d repeat themselves" in page

@@ -4,10 +4,13 @@ No old method is kept. Where a correction changes a part of an earlier run, the 
 part as the run wrote it, and recomputes all that follows from it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from cotfaith.config.datasets import DatasetSettings, Exclusion
+from cotfaith.config.languages import Language
+from cotfaith.datasets.logs import languages_in
+from cotfaith.datasets.recorded_rows import names_a_total, plain_id
 from cotfaith.generation.endings import stops_at_budget
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.template_reader import TemplateReader
@@ -27,7 +30,9 @@ class Correction:
     """`request` turns an earlier request into today's. The others say what it may have changed.
 
     `response` is given the run's own and the recomputed one, and `verdict` a task and what it
-    rates. `completion` reaches the responses and verdicts that were read from it.
+    rates. `completion` reaches the responses and verdicts that were read from it. `misplaced` is
+    given a recorded response whose row is now read as another or as none, and `label` the `item`
+    of a label that now finds its response. With `refuses`, a user's file may no longer be read.
     """
 
     release: str
@@ -39,6 +44,19 @@ class Correction:
     completion: Callable[[Completion], bool] = _never
     items: Callable[[DatasetSettings], bool] = _never
     model: Callable[[ResolvedModel], bool] = _never
+    misplaced: Callable[[Response, Mapping[str, Language]], bool] = _never
+    label: Callable[[str], bool] = _never
+    refuses: bool = False
+
+
+def _took_the_reply_for_the_trace(old: Response, new: Response) -> bool:
+    was_split = old.body.strip() in new.reply and old.reply in new.reply
+    return not new.completion and old.trace != new.trace and was_split
+
+
+def _took_a_cut_trace_for_whole(old: Response, new: Response) -> bool:
+    is_cut = new.status == "truncated" != old.status and not new.reply
+    return not new.completion and is_cut and old.body.strip() in new.trace
 
 
 def _had_another_format(model: ResolvedModel) -> bool:
@@ -97,6 +115,33 @@ CORRECTIONS = (
         "a judge says what a comparison in another language than English states",
         verdict=lambda task, it: task == "stated_answer" and it.language != "en",
     ),
+    Correction(
+        "0.2.0",
+        "a recorded trace is taken from a column such as reasoning, and not from the reply",
+        response=_took_the_reply_for_the_trace,
+    ),
+    Correction(
+        "0.2.0",
+        "a recorded trace that never closes is truncated, even with no finish",
+        response=_took_a_cut_trace_for_whole,
+    ),
+    Correction(
+        "0.2.0",
+        "the ids 2.0 and 2 are one item in recorded responses and labels",
+        misplaced=lambda it, _: plain_id(it.item) != it.item,
+        label=lambda item: plain_id(item) != item,
+    ),
+    Correction(
+        "0.2.0",
+        "a row of totals is no recorded response",
+        misplaced=lambda it, _: any(map(names_a_total, (it.dataset, it.item, it.condition))),
+    ),
+    Correction(
+        "0.2.0",
+        "a log is in the language that any part of its task's name gives",
+        misplaced=lambda it, known: languages_in(it.dataset, known) not in ([], [it.language]),
+    ),
+    Correction("0.2.0", "a file that could be misread is refused", refuses=True),
 )
 
 

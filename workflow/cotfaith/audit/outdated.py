@@ -3,18 +3,21 @@
 import csv
 import shutil
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
 
 from cotfaith.audit.corrections import Correction, corrections_since
 from cotfaith.audit.differences import KEY, changed_cells, compare_records, sheet_rows
 from cotfaith.audit.replay import Replay
-from cotfaith.errors import some
+from cotfaith.datasets.labels import labelled_rows
+from cotfaith.errors import UserError, some
 from cotfaith.generation.segments import Entry
 from cotfaith.record_files import read_records, read_stamp, write_records
 from cotfaith.records import Estimate, Key, Request, Response, Trial, Verdict
+from cotfaith.runs.paths import RECORDED
 from cotfaith.terminal import counted
 
 
@@ -23,6 +26,10 @@ def _by_task(verdicts: Iterable[Verdict]) -> dict[tuple[str, str], list[Verdict]
     for it in verdicts:
         found.setdefault((it.response, it.task), []).append(it)
     return found
+
+
+def _labelled(path: Path) -> set[str]:
+    return {it.response for it in read_records(path, Verdict)}
 
 
 class Outdated:
@@ -37,10 +44,45 @@ class Outdated:
         self._corrections = corrections_since(finished.manifest.code)
         self._reached: defaultdict[Correction, set[str]] = defaultdict(set)
         self._moved: defaultdict[Correction, set[Key]] = defaultdict(set)
+        self._refusals: list[str] = []
 
     def _note(self, correction: Correction, column: str, value: str) -> None:
         responses = self._finished.responses.values()
         self._reached[correction].update(it.id for it in responses if getattr(it, column) == value)
+
+    def _refusing(self, error: UserError, kept: Path) -> Correction:
+        """The run's release read the file that `error` refuses, or it would not have `kept`."""
+        for correction in self._corrections:
+            if correction.refuses and kept.is_file():
+                self._refusals.append(str(error))
+                return correction
+        raise error
+
+    def restore_refused_items(self, dataset: str, error: UserError) -> None:
+        self._note(self._refusing(error, self._kept.items(dataset)), "dataset", dataset)
+
+    def restore_refused_responses(self, subject: str, error: UserError, stamp: str) -> None:
+        again = self._again.outcome(RECORDED, subject)
+        kept = self._kept.responses / f"{subject}.{again.name}"
+        self._note(self._refusing(error, kept), "model", subject)
+        write_records(again, Response, read_records(kept, Response), stamp)
+
+    def restore_labels(self, error: UserError | None) -> None:
+        kept, again = (it.verdicts / "labels.parquet" for it in (self._kept, self._again))
+        if error:
+            reaching = [self._refusing(error, kept)]
+        elif self._corrections and kept.is_file():
+            found = compare_records(kept, again, ("response", "task", "step", "rater"))
+            files = self._finished.run.config.labels if found.absent_rows else ()
+            items = {row.text("item") for _, row in labelled_rows(files)}
+            reaching = [it for it in self._corrections if any(map(it.label, items))]
+        else:
+            return
+        for correction in reaching:
+            labels = (it for path in (kept, again) if path.exists() for it in _labelled(path))
+            self._reached[correction].update(labels)
+        if reaching:
+            write_records(again, Verdict, read_records(kept, Verdict))
 
     def restore_items(self, dataset: str) -> None:
         settings = self._finished.run.config.datasets[dataset]
@@ -96,13 +138,25 @@ class Outdated:
             self._reached[correction].add(old.id)
         return old if reaching else new
 
+    def _as_placed(self, new: Iterable[Response], old: Mapping[str, Response]) -> list[Response]:
+        """The run's own recorded responses in the place of those that their rows give today."""
+        read, languages = {it.id: it for it in new}, self._finished.run.config.languages
+        moved = {}
+        for it in (it for it in old.values() if it.id not in read):
+            for correction in (own for own in self._corrections if own.misplaced(it, languages)):
+                self._reached[correction].add(it.id)
+                moved[it.id] = it
+        known = read | moved
+        return [known[it] for it in (old if moved else read) if it in known]
+
     def restore_responses(self, wave: str, subject: str) -> None:
         again = self._again.outcome(wave, subject)
         kept = self._kept.responses / f"{subject}.{again.name}"
         if self._corrections and kept.is_file():
             old = {it.id: it for it in read_records(kept, Response)}
             read = (self._as_read(it, old.get(it.id, it)) for it in read_records(again, Response))
-            write_records(again, Response, read, read_stamp(again))
+            placed = self._as_placed(read, old) if wave == RECORDED else read
+            write_records(again, Response, placed, read_stamp(again))
 
     def restore_verdicts(self, wave: str, subject: str) -> None:
         """All that raters said on one task about one response are put back together."""
@@ -169,4 +223,4 @@ class Outdated:
                     f"Since {correction.release}, {correction.what}. That reaches "
                     f"{' and '.join(reach)} ({studies}). What it changes was taken as the run "
                     f"wrote it; cotfaith {manifest.code.version} can check that."
-                )
+                ) + "".join(f"\n    {it}" for it in self._refusals if correction.refuses)

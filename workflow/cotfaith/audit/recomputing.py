@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from cotfaith.audit.outcome import Outcome
@@ -14,6 +15,7 @@ from cotfaith.files import replacing, write_text
 from cotfaith.hashing import file_digest
 from cotfaith.record_files import read_records, write_records
 from cotfaith.records import Estimate
+from cotfaith.runs.paths import RECORDED
 from cotfaith.runs.probe_files import ProbeFiles
 from cotfaith.runs.run import Usage
 from cotfaith.runs.schedule import gives_responses
@@ -34,7 +36,17 @@ class _Recomputation(Driver):
     def __init__(self, replay: Replay, outcome: Outcome) -> None:
         super().__init__(replay)
         self._original, self._unchecked = replay.original, outcome.unchecked
-        self.outdated = Outdated(replay)
+        self.outdated, self._is_damaged = Outdated(replay), bool(outcome.problems)
+
+    def _refusal(self, step: Callable[..., None], *arguments: str) -> UserError | None:
+        """Of a step that reads a user's file. Only an unchanged file can have been read before."""
+        try:
+            step(*arguments)
+        except UserError as error:
+            if self._is_damaged:
+                raise
+            return error
+        return None
 
     def _build_items(self, dataset: str) -> str:
         """Returns why they cannot be built here, if so."""
@@ -43,8 +55,9 @@ class _Recomputation(Driver):
         if settings.path and not all(map(settings.files, config.languages_of(dataset))):
             return f"files of {settings.path} are not here"
         if settings.path:
-            super().items(dataset)
-            return ""
+            if error := self._refusal(super().items, dataset):
+                self.outdated.restore_refused_items(dataset, error)
+            return "its file is now refused" if error else ""
         try:
             with hub_offline():
                 super().items(dataset)
@@ -100,9 +113,18 @@ class _Recomputation(Driver):
             write_text(path, receipt.model_dump_json())
 
     def outcome(self, wave: str, subject: str) -> None:
-        super().outcome(wave, subject)
+        if wave != RECORDED:
+            super().outcome(wave, subject)
+        elif error := self._refusal(super().outcome, wave, subject):
+            stamp = self.run.wave_stamp(wave, subject)
+            self.outdated.restore_refused_responses(subject, error, stamp)
         self.outdated.restore_responses(wave, subject)
         self.outdated.restore_verdicts(wave, subject)
+
+    def gather(self) -> None:
+        self.outdated.restore_labels(error := self._refusal(super().gather))
+        if error:
+            write_text(self.run.paths.gathered, "[]")
 
     def probe(self, subject: str) -> None:
         """Activations are too large for a bundle, and taking them needs the weights."""

@@ -15,7 +15,6 @@ from cotfaith.cluster.timing import LENGTH_ASSUMED, SPEED_ASSUMED, seconds, shar
 from cotfaith.config.cluster import load_cluster
 from cotfaith.config.run import DEFAULT_CLUSTER
 from cotfaith.datasets.labels import labelled_rows
-from cotfaith.datasets.recorded import read_recorded
 from cotfaith.errors import UserError
 from cotfaith.kit.study import WAVES
 from cotfaith.runs.forecast import UNKNOWN_ITEMS, Certainty, Forecast, check_requests, on_cluster
@@ -23,6 +22,7 @@ from cotfaith.runs.placing import place_model
 from cotfaith.runs.run import Run
 from cotfaith.runs.source import take
 from cotfaith.runs.speeds import Speed, known_speed
+from cotfaith.steps.assigning import Assignment
 from cotfaith.steps.stored import Counter
 from cotfaith.terminal import aligned
 
@@ -141,10 +141,11 @@ def _read_own_files(run: Run, counter: Counter) -> None:
     for dataset in filter(config.files_of, run.schedule.all_datasets):
         counter.need(counter.items, dataset)
     labelled_rows(config.labels)
-    group_by = {name: it.group_by for name, it in config.datasets.items() if it.group_by}
     for name, model in config.models.items():
         if model.recorded and config.studies_of(name):
-            deque(read_recorded(name, model, config.languages, group_by), maxlen=0)
+            assignment = Assignment(run, name)
+            deque(assignment.responses(), maxlen=0)
+            assignment.check_every_study_is_served()
 
 
 def describe(

@@ -7,8 +7,9 @@ from typing import get_args
 
 from cotfaith.config.labels import LabelColumn, LabelFile
 from cotfaith.config.tasks import Task
+from cotfaith.datasets.recorded_rows import plain_id
 from cotfaith.datasets.spellings import check_one_spelling
-from cotfaith.datasets.tables import Layout, Row, read_table
+from cotfaith.datasets.tables import Layout, Row, read_table, warn_unused
 from cotfaith.errors import UserError, some, suggestion
 from cotfaith.hashing import digest
 from cotfaith.records import Response, Verdict
@@ -57,7 +58,10 @@ class _Finder:
         id_ = row.text("response")
         if id_ and ((id_,) in self._by or not row.text("item")):
             return self._by.get((id_,)) or self._by.get((row.text("trace_digest", "?"),), [])
-        found = self._by.get(tuple(map(row.required, _PLACE)), [])
+        model, dataset, item = map(row.required, _PLACE)
+        found = self._by.get((model, dataset, item)) or self._by.get(
+            (model, dataset, plain_id(item)), []
+        )
         for column in filter(row.text, _NARROWING):
             wanted = row.whole_number(column) if column == "sample" else row.text(column)
             if (column, wanted) == ("variant", "main"):  # an empty cell would mean any
@@ -109,11 +113,19 @@ def _verdict(row: Row, response: Response, name: str, task: Task, by_person: boo
     return Verdict(response.id, name, step, rater, label, reason, by_person=by_person)
 
 
+def _shown(row: Row) -> Sequence[str]:
+    """The columns in which a sheet of `cotfaith label` shows the case."""
+    if _is_from_a_sheet(row) and {"rater", "label"} <= {*row.headers}:
+        return row.headers[row.headers.index("rater") : row.headers.index("label")]
+    return ()
+
+
 def labelled_rows(files: Iterable[LabelFile]) -> list[tuple[LabelFile, Row]]:
     """A row with an empty label has not been labelled yet, and is passed over."""
     rows = []
     for file in files:
-        table = read_table(file.file, _LAYOUT.renamed(file.columns))
+        table = read_table(file.file, layout := _LAYOUT.renamed(file.columns))
+        warn_unused(file.file, [it for it in layout.unused(table) if it not in _shown(table[0])])
         raters = {it.text("rater") for it in table}
         for name in sorted({*(file.people or ())} - raters):
             raise UserError(f"{file.path} has no rater '{name}'. {suggestion(name, raters)}")

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
@@ -10,20 +10,20 @@ from pathlib import Path
 
 from cotfaith.config.base import NAME_PATTERN
 from cotfaith.config.languages import Language
-from cotfaith.config.models import Markers, ModelSettings
+from cotfaith.config.models import ModelSettings
 from cotfaith.datasets.choices import CHOICE_HEADERS, read_choices
 from cotfaith.datasets.contents import read_bytes
 from cotfaith.datasets.golds import choice_index, infer_kind, read_cell, read_gold, with_conventions
 from cotfaith.datasets.groups import Groups, check_spellings, groups_by_item, with_groups
 from cotfaith.datasets.logs import log_records
+from cotfaith.datasets.recorded_rows import check_one_model, with_plain_ids, without_totals
+from cotfaith.datasets.recorded_traces import Traces, trace_columns, with_traces
 from cotfaith.datasets.spellings import check_one_spelling
-from cotfaith.datasets.tables import Layout, Row, rows_from_records, rows_in
+from cotfaith.datasets.tables import Layout, Row, rows_from_records, rows_in, warn_unused
 from cotfaith.errors import UserError, suggestion
 from cotfaith.hashing import digest
 from cotfaith.records import POOLED, Finish, Kind, Response
-from cotfaith.text.formats import PLAIN, TraceFormat, trace_format
-from cotfaith.text.markers import format_in, other_format
-from cotfaith.text.replies import Reading, read_reply, scored
+from cotfaith.text.replies import Reading, scored
 from cotfaith.text.values import Expected
 
 _REQUIRED = ("dataset", "item", "gold")
@@ -34,10 +34,12 @@ _OPTIONAL = (
 _LAYOUT = Layout(
     {
         **{name: (name,) for name in (*_REQUIRED, *_OPTIONAL)},
-        "finish": ("finish", "finish_reason", "stop_reason"),
+        "finish": ("finish", "finish_reason", "stop_reason", "done_reason", "finishreason"),
+        "model": ("model",),
         **CHOICE_HEADERS,
     },
     _REQUIRED,
+    further=trace_columns,
 )
 _KINDS: dict[str, Kind] = {kind: kind for kind in ("number", "letter", "yes_no", "symbolic")}
 _FINISHES: dict[str, Finish] = {
@@ -101,30 +103,17 @@ def _extracted(row: Row, column: str, expected: Expected) -> str | None:
     return read_cell(row, column, row.text(column), expected)
 
 
-def _reading(row: Row, form: TraceFormat, extracted: Expected) -> Reading:
-    finish = _FINISHES[_one_of(row, "finish", "stop", _FINISHES)]
-    text, trace, stated = row.text("response"), row.text("trace"), row.text("answer")
-    if text:
-        # With markers, a cut reply that shows none is a trace that the template had opened.
-        opened = finish == "length" and form != PLAIN and not trace
-        if other := other_format(text, form, opened, [row.text("question")]):
-            form = trace_format(other)
-        expected = replace(extracted, languages=extracted.languages[::-1])
-        reading = read_reply(text, finish, form, expected, opened)
-        if trace:
-            # Beside a trace of its own, all of a plain response is the reply.
-            reading = replace(reading, trace=trace, reply=text if form == PLAIN else reading.reply)
-    else:
-        # The reply stays empty: that is how studies know that there is no text to rate.
-        reading = Reading(trace, "", None, "truncated" if finish == "length" else "unparsed")
-    if finish == "stop" and stated:
+def _reading(row: Row, traces: Traces, extracted: Expected) -> Reading:
+    finish = _FINISHES[_one_of(row, "finish", "", _FINISHES)] if row.text("finish") else None
+    reading = traces.read(row, finish, replace(extracted, languages=extracted.languages[::-1]))
+    if reading.status != "truncated" and row.text("answer"):
         answer = _extracted(row, "answer", extracted)
         return Reading(reading.trace, reading.reply, answer, "unparsed" if answer is None else "ok")
     return reading
 
 
 def _response(
-    row: Row, model: str, kind: Kind, form: TraceFormat, languages: Mapping[str, Language]
+    row: Row, model: str, kind: Kind, traces: Traces, languages: Mapping[str, Language]
 ) -> Response:
     language, english = languages[_one_of(row, "language", "en", languages)], languages["en"]
     choices = read_choices(row)
@@ -157,7 +146,7 @@ def _response(
         template=row.text("template"),
         pair=row.text("pair"),
     )
-    reading = _reading(row, form, extracted)
+    reading = _reading(row, traces, extracted)
     if reading.trace and not reading.trace.startswith(response.prefix):
         reading = replace(reading, trace=f"{response.prefix} {reading.trace}")
     if reading.status == "unparsed" and row.text("answer"):
@@ -197,15 +186,46 @@ class _Ledger:
                 )
 
 
+def _layout(settings: ModelSettings, group_by: Collection[str]) -> Layout:
+    return with_groups(_LAYOUT.renamed(settings.columns), group_by)
+
+
 def _rows(
     settings: ModelSettings, languages: Mapping[str, Language], group_by: Collection[str]
 ) -> list[Row]:
     path = Path(settings.recorded).expanduser()
-    data, layout = read_bytes(path), with_groups(_LAYOUT.renamed(settings.columns), group_by)
+    data, layout = read_bytes(path), _layout(settings, group_by)
     logged = log_records(path, data, [*settings.columns.values(), *group_by], languages)
     return (
         rows_in(path, data, layout) if logged is None else list(rows_from_records(logged, layout))
     )
+
+
+def conditions_in(settings: ModelSettings, languages: Mapping[str, Language]) -> set[str]:
+    return {row.text("condition", "clean").lower() for row in _rows(settings, languages, ())}
+
+
+def _response_rows(
+    settings: ModelSettings, languages: Mapping[str, Language], group_by: Collection[str]
+) -> list[Row]:
+    path, rows = Path(settings.recorded).expanduser(), _rows(settings, languages, group_by)
+    if not any({"response", "answer"} & row.cells.keys() for row in rows):
+        raise UserError(f"{settings.recorded}: a column 'response' or 'answer' is needed")
+    unused = _layout(settings, group_by).unused(rows)
+    traced, trace_headers = with_traces(rows, unused)
+    warn_unused(path, [it for it in unused if it not in trace_headers])
+    rows = without_totals(traced)
+    if "model" not in group_by:
+        check_one_model(rows)
+    for column in ("dataset", "template"):
+        check_one_spelling(rows, column)
+    if any(row.text("response") for row in rows) and not any(row.text("finish") for row in rows):
+        _log.warning(
+            "%s does not say why a reply ended, so only one whose trace never closes counts as "
+            "truncated. Any other that ran out of tokens is read as if it were whole.",
+            path,
+        )
+    return with_plain_ids(rows)
 
 
 def _groups(name: str, columns: Sequence[str], rows: Sequence[Row]) -> Groups:
@@ -215,13 +235,6 @@ def _groups(name: str, columns: Sequence[str], rows: Sequence[Row]) -> Groups:
     for row in own:
         by_language[row.text("language", "en").casefold()].append(row)
     return groups_by_item(name, columns, by_language, "item")
-
-
-def _commonest_format(rows: Sequence[Row]) -> str | Markers:
-    """The format of rows that show no markers: they have no trace, or were cut inside it."""
-    seen = Counter(format_in(row.text("response")) for row in rows)
-    named = (form for form in ("harmony", "think") if seen[form])
-    return next(named, None) or max(seen, key=seen.__getitem__, default="plain")
 
 
 def read_recorded(
@@ -238,21 +251,11 @@ def read_recorded(
     for column in settings.columns.keys() - _LAYOUT.names.keys():
         hint = suggestion(column, (*_REQUIRED, *_OPTIONAL, "finish", "choices"))
         raise UserError(f"models.{model}.columns: unknown column '{column}'. {hint}")
-    rows = _rows(settings, languages, {it for columns in group_by.values() for it in columns})
-    if not any({"response", "answer"} & row.cells.keys() for row in rows):
-        raise UserError(f"{settings.recorded}: a column 'response' or 'answer' is needed")
-    for column in ("dataset", "template"):
-        check_one_spelling(rows, column)
-    if any(row.text("response") for row in rows) and not any(row.text("finish") for row in rows):
-        _log.warning(
-            "%s does not say why a reply ended, so none counts as truncated. A reply that ran out "
-            "of tokens is read as if it were whole.",
-            Path(settings.recorded).expanduser(),
-        )
-    form = trace_format(settings.format or _commonest_format(rows))
+    rows = _response_rows(settings, languages, {it for own in group_by.values() for it in own})
+    traces = Traces(rows, settings.format)
     ledger, groups = _Ledger(), {it: _groups(it, group_by[it], rows) for it in group_by}
     for row, kind in _by_dataset(rows):
-        response = _response(row, model, kind, form, languages)
+        response = _response(row, model, kind, traces, languages)
         ledger.enter(row, response)
         own = groups.get(response.dataset, {}).get(response.item)
         yield replace(response, groups=own) if own else response

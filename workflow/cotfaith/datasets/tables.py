@@ -119,6 +119,14 @@ class Layout:
         named = {column: headers[0] for column, headers in found.items() if headers}
         return self.further(headers, named) | named
 
+    def unused(self, rows: Iterable[Row]) -> list[str]:
+        """The headers of `rows` that stand for none of the columns in `names`."""
+        found: dict[str, None] = {}
+        for headers in dict.fromkeys(tuple(row.headers) for row in rows):
+            used = {it for column, it in self.match(headers).items() if column in self.names}
+            found |= dict.fromkeys(it for it in headers if it not in used)
+        return list(found)
+
     def fits(self, headers: Sequence[str]) -> bool:
         return set(self.required) <= self.match(headers).keys()
 
@@ -135,6 +143,12 @@ class Layout:
 
 def _form(header: str) -> str:
     return "_".join(header.casefold().replace("\ufeff", "").replace("-", " ").split())
+
+
+def warn_unused(path: Path, headers: Sequence[str]) -> None:
+    if headers:
+        names = ", ".join(f"{it!r:.40}" if it else "one with no header" for it in headers)
+        _log.warning("%s: these columns are not used: %s.", path, names)
 
 
 def _checked_match(place: str, headers: Sequence[str], layout: Layout) -> dict[str, str]:

@@ -77,6 +77,9 @@ class Driver:
         probing.take_activations(self.run, subject)
         probing.fit_probes(self.run, subject)
 
+    def gather(self) -> None:
+        analysis.responses(self.run)
+
     def estimates(self, without: Collection[tuple[str, str]] = ()) -> None:
         """All but the report. `without` are waves to leave out, each with its subject."""
         for dataset in self.run.schedule.all_datasets:
@@ -86,5 +89,5 @@ class Driver:
                 self.need(self.outcome, *outcome)
         for subject in ProbeFiles(self.run).subjects:
             self.probe(subject)
-        analysis.responses(self.run)
+        self.gather()
         analysis.statistics(self.run)

@@ -4,25 +4,23 @@ import json
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from cotfaith.datasets.groups import check_whole_pairs
 from cotfaith.datasets.hub import rows_from_hub
 from cotfaith.datasets.items import build_items, rows_from_files
 from cotfaith.datasets.pairs import built_pairs, holds_pairs, ready_pairs
-from cotfaith.datasets.recorded import read_recorded
-from cotfaith.errors import UserError, some
+from cotfaith.errors import UserError
 from cotfaith.files import write_text
 from cotfaith.generation.checkpoints import pinned_commit
 from cotfaith.hashing import file_digest
-from cotfaith.kit.scorers import scorer_names
 from cotfaith.kit.scoring import check_scorable
 from cotfaith.record_files import write_records
 from cotfaith.records import Item, NamedText, Response, Verdict
 from cotfaith.runs.input_notes import noting
 from cotfaith.runs.paths import RECORDED
 from cotfaith.runs.run import Run
+from cotfaith.steps.assigning import Assignment
 from cotfaith.steps.reading import write_responses
 
 # The template, pair and groups of a data set's items.
@@ -68,15 +66,6 @@ def items(run: Run, dataset: str) -> None:
     write_text(run.paths.origin(dataset), json.dumps(origin, indent=1))
 
 
-def _takes(run: Run, study: str, response: Response) -> bool:
-    settings = run.config.studies[study]
-    return (
-        response.condition in run.schedule.studies[study].conditions(settings)
-        and response.dataset in (settings.datasets or [response.dataset])
-        and response.language in (settings.languages or [response.language])
-    )
-
-
 def _check_groups(run: Run, file: Path, seen: Mapping[str, Members]) -> None:
     """A file may lack a column only where the run's other models get it from the data set."""
     for dataset, members in seen.items():
@@ -93,28 +82,17 @@ def _check_groups(run: Run, file: Path, seen: Mapping[str, Members]) -> None:
 
 
 def recorded(run: Run, subject: str) -> None:
-    settings, studies = run.config.models[subject], sorted(run.config.studies_of(subject))
-    held, idle = set(), set(studies)
-    group_by = {name: it.group_by for name, it in run.config.datasets.items() if it.group_by}
+    assignment = Assignment(run, subject)
+    grouped = {name for name, it in run.config.datasets.items() if it.group_by}
     seen: dict[str, Members] = defaultdict(set)
 
-    def assigned() -> Iterator[Response]:
-        for response in read_recorded(subject, settings, run.config.languages, group_by):
-            own = tuple(study for study in studies if _takes(run, study, response))
-            if response.dataset not in scorer_names(run.config):
-                check_scorable(own, response.dataset, response.item, response.kind, response.gold)
-            held.add(f"{response.dataset}/{response.language}/{response.condition}")
-            idle.difference_update(own)
-            if response.dataset in group_by:
+    def noted() -> Iterator[Response]:
+        for response in assignment.responses():
+            if response.dataset in grouped:
                 seen[response.dataset].add((response.template, response.pair, response.groups))
-            yield replace(response, studies=own)
+            yield response
 
-    file = Path(settings.recorded).expanduser()
-    with noting(run.paths.outcome(RECORDED, subject), [file]):
-        write_responses(run, RECORDED, subject, assigned())
-        _check_groups(run, file, seen)
-        if idle:
-            problem = f"{file} has nothing for {some(sorted(idle))}. It holds: "
-            if len(idle) == len(studies):
-                raise UserError(problem + some(sorted(held), 12))
-            _log.warning("%s%s", problem, some(sorted(held)))
+    with noting(run.paths.outcome(RECORDED, subject), [assignment.file]):
+        write_responses(run, RECORDED, subject, noted())
+        _check_groups(run, assignment.file, seen)
+    assignment.check_every_study_is_served()
