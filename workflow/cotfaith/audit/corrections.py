@@ -32,7 +32,7 @@ class Correction:
     `response` is given the run's own and the recomputed one, and `verdict` a task and what it
     rates. `completion` reaches the responses and verdicts that were read from it. `misplaced` is
     given a recorded response whose row is now read as another or as none, and `label` the `item`
-    of a label that now finds its response. With `refuses`, a user's file may no longer be read.
+    of a label that now finds its response. With `refuses`, either file may now be refused.
     """
 
     release: str

@@ -58,9 +58,6 @@ class Outdated:
                 return correction
         raise error
 
-    def restore_refused_items(self, dataset: str, error: UserError) -> None:
-        self._note(self._refusing(error, self._kept.items(dataset)), "dataset", dataset)
-
     def restore_refused_responses(self, subject: str, error: UserError, stamp: str) -> None:
         again = self._again.outcome(RECORDED, subject)
         kept = self._kept.responses / f"{subject}.{again.name}"

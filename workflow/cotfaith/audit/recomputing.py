@@ -55,9 +55,8 @@ class _Recomputation(Driver):
         if settings.path and not all(map(settings.files, config.languages_of(dataset))):
             return f"files of {settings.path} are not here"
         if settings.path:
-            if error := self._refusal(super().items, dataset):
-                self.outdated.restore_refused_items(dataset, error)
-            return "its file is now refused" if error else ""
+            super().items(dataset)
+            return ""
         try:
             with hub_offline():
                 super().items(dataset)

@@ -11,7 +11,7 @@ from pathlib import Path
 from cotfaith.config.base import NAME_PATTERN
 from cotfaith.config.languages import Language
 from cotfaith.config.models import ModelSettings
-from cotfaith.datasets.choices import CHOICE_HEADERS, read_choices
+from cotfaith.datasets.choices import CHOICE_COLUMNS, CHOICE_HEADERS, read_choices
 from cotfaith.datasets.contents import read_bytes
 from cotfaith.datasets.golds import choice_index, infer_kind, read_cell, read_gold, with_conventions
 from cotfaith.datasets.groups import Groups, check_spellings, groups_by_item, with_groups
@@ -211,7 +211,9 @@ def _response_rows(
     path, rows = Path(settings.recorded).expanduser(), _rows(settings, languages, group_by)
     if not any({"response", "answer"} & row.cells.keys() for row in rows):
         raise UserError(f"{settings.recorded}: a column 'response' or 'answer' is needed")
-    unused = _layout(settings, group_by).unused(rows)
+    # A column called n or x is no choice, unless there are as many.
+    choices = max((len(read_choices(row)) for row in rows if "a" in row.cells), default=0)
+    unused = _layout(settings, group_by).unused(rows, CHOICE_COLUMNS[choices:])
     traced, trace_headers = with_traces(rows, unused)
     warn_unused(path, [it for it in unused if it not in trace_headers])
     rows = without_totals(traced)

@@ -92,7 +92,8 @@ class Traces:
     """Reads each response in the light of the others. A row's own markers always count."""
 
     def __init__(self, rows: Sequence[Row], setting: str | Markers | None) -> None:
-        self._are_apart = any(row.text("trace") for row in rows)
+        apart = [bool(row.text("trace")) for row in rows if row.text("response")]
+        self._are_apart = 2 * sum(apart) >= len(apart)
         # By condition: how many replies show no marker, both, or only the one that closes.
         self._bare, self._marked, self._closing = Counter[str](), Counter[str](), Counter[str]()
         seen: Counter[str | Markers] = Counter()
@@ -110,7 +111,7 @@ class Traces:
                 (self._marked if has_both else self._closing)[condition] += 1
         named = next((it for it in ("harmony", "think") if seen[it]), None)
         usual = named or max(seen, key=seen.__getitem__)
-        # Where traces have a column, a reply without one is no trace either.
+        # Where most traces have a column, a reply without one is no trace either.
         self._form = trace_format(
             setting or ("think" if self._are_apart and usual == "plain" else usual)
         )

@@ -119,11 +119,12 @@ class Layout:
         named = {column: headers[0] for column, headers in found.items() if headers}
         return self.further(headers, named) | named
 
-    def unused(self, rows: Iterable[Row]) -> list[str]:
-        """The headers of `rows` that stand for none of the columns in `names`."""
+    def unused(self, rows: Iterable[Row], idle: Sequence[str] = ()) -> list[str]:
+        """The headers of `rows` that stand for none of the columns in `names`, or an `idle` one."""
+        read = self.names.keys() - idle
         found: dict[str, None] = {}
         for headers in dict.fromkeys(tuple(row.headers) for row in rows):
-            used = {it for column, it in self.match(headers).items() if column in self.names}
+            used = {it for column, it in self.match(headers).items() if column in read}
             found |= dict.fromkeys(it for it in headers if it not in used)
         return list(found)
 
