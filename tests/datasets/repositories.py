@@ -23,6 +23,6 @@ def card(configs):
 
 def converted(configs, split, data):
     """A repository as the hub's conversion to Parquet leaves it."""
-    splits = ("train", split)
+    splits = {"train", split}
     files = {f"{it}/{s}-00000-of-00001.parquet": data for it in configs for s in splits}
     return card({it: {s: f"{it}/{s}-*" for s in splits} for it in configs}) | files

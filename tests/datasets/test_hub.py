@@ -40,6 +40,36 @@ MMMLU = {
     it["config"] for code, it in catalogue()["mmmlu"]["hub_by_language"].items() if code != "en"
 }
 LANGUAGES = sorted({*catalogue()["mgsm"]["languages"], *catalogue()["mmmlu"]["hub_by_language"]})
+ASKED = {"question": ["Which?"]}
+PUBLISHED = {
+    "HuggingFaceH4/aime_2024": (["aime24"], "25", {"problem": ["p"], "answer": ["025"]}),
+    "math-ai/aime25": (["aime25"], "70", {"problem": ["p"], "answer": [70]}),
+    "deepmind/aqua_rat": (["aqua"], "B", ASKED | {"options": [["A)1", "B)2"]], "correct": ["B"]}),
+    "allenai/ai2_arc": (
+        ["arc-challenge", "arc-easy"],
+        "B",
+        ASKED | {"choices": [{"text": ["x", "y"], "label": ["1", "2"]}], "answerKey": ["2"]},
+    ),
+    "Idavidrein/gpqa": (
+        ["gpqa-diamond"],
+        "A",
+        ASKED | {"Correct Answer": ["x"], "Incorrect Answer 1": ["y"]},
+    ),
+    "math-ai/minervamath": (["minerva"], "2x", ASKED | {"answer": ["2x"]}),
+    "TIGER-Lab/MMLU-Pro": (
+        ["mmlu-pro"],
+        "B",
+        ASKED | {"options": [["x", "y"]], "answer": ["B"], "answer_index": [1]},
+    ),
+    "Hothan/OlympiadBench": (["olympiadbench"], "2^n", ASKED | {"final_answer": [["$2^n$"]]}),
+    "ChilleD/StrategyQA": (["strategyqa"], "NO", ASKED | {"answer": [False]}),
+    "ChilleD/SVAMP": (["svamp"], "7", {"Body": ["I have 7."], **ASKED, "Answer": ["7"]}),
+    "SaylorTwift/bbh": (
+        ["bbh-snarks"],
+        "B",
+        {"input": ["Which?\nOptions:\n(A) x\n(B) y"], "target": ["(B)"]},
+    ),
+}
 
 
 def gsm8k(gold):
@@ -95,10 +125,21 @@ def test_every_entry_of_the_catalogue_loads(tmp_path, hub):
         "HuggingFaceH4/MATH-500", {"README.md": b"#", "test.jsonl": json.dumps(problem).encode()}
     )
 
-    found = load(tmp_path, hub, {it: {} for it in catalogue() if "quickstart" not in it}, LANGUAGES)
+    golds = {}
+    for id_, (names, gold, rows) in PUBLISHED.items():
+        tables = [catalogue()[it]["hub"] for it in names]
+        assert {it["id"] for it in tables} == {id_}
+        configs = [it.get("config", "default") for it in tables]
+        hub.push(id_, converted(configs, tables[0].get("split", "test"), parquet(**rows)))
+        golds |= {it: [("0", gold)] for it in names}
+
+    tasks = {it for it in catalogue() if it.startswith("bbh-")} - golds.keys()
+    names = [it for it in catalogue() if "quickstart" not in it and it not in tasks]
+    found = load(tmp_path, hub, {it: {} for it in names}, LANGUAGES)
 
     assert not [error for error in found.values() if isinstance(error, str)]
     assert {name: [(it["id"], it["gold"]) for it in found[name]["items"]] for name in found} == {
+        **golds,
         "gsm8k": [("0", "1200")],
         "mgsm": [("0", "2125")] * 11,
         "mmlu": [("0", "D"), ("1", "A")],
@@ -108,7 +149,7 @@ def test_every_entry_of_the_catalogue_loads(tmp_path, hub):
     }
     assert all(item["choices"] == four for item in found["mmmlu"]["items"])
     assert {item["subject"] for item in found["mmmlu"]["items"]} == {"art", "law"}
-    assert not [name for name in hub.served if "train" in name]
+    assert not [name for name in hub.served if "main/train" in name or "all/train" in name]
 
 
 def test_the_first_commit_stays_and_no_other_is_used_in_its_place(tmp_path, hub):

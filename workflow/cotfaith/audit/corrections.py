@@ -5,16 +5,21 @@ part as the run wrote it, and recomputes all that follows from it.
 """
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from cotfaith.config.datasets import DatasetSettings, Exclusion
 from cotfaith.config.languages import Language
+from cotfaith.datasets.choices import without_labels
 from cotfaith.datasets.logs import languages_in
+from cotfaith.datasets.question_columns import layout_of
 from cotfaith.datasets.recorded_rows import names_a_total, plain_id
+from cotfaith.datasets.tables import read_table
+from cotfaith.errors import UserError
 from cotfaith.generation.endings import stops_at_budget
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.template_reader import TemplateReader
-from cotfaith.records import Completion, Key, Request, Response
+from cotfaith.records import Completion, Item, Key, Request, Response
 from cotfaith.runs.manifest import Code
 from cotfaith.runs.provenance import precedes
 from cotfaith.text.markers import format_in
@@ -33,6 +38,8 @@ class Correction:
     rates. `completion` reaches the responses and verdicts that were read from it. `misplaced` is
     given a recorded response whose row is now read as another or as none, and `label` the `item`
     of a label that now finds its response. With `refuses`, either file may now be refused.
+    `item` is given the run's own and today's, which is None if it is left out. With
+    `refuses_questions`, a data set's file may now be refused.
     """
 
     release: str
@@ -43,6 +50,8 @@ class Correction:
     estimate: Callable[[Key], bool] = _never
     completion: Callable[[Completion], bool] = _never
     items: Callable[[DatasetSettings], bool] = _never
+    item: Callable[[Item, Item | None], bool] = _never
+    refuses_questions: bool = False
     model: Callable[[ResolvedModel], bool] = _never
     misplaced: Callable[[Response, Mapping[str, Language]], bool] = _never
     label: Callable[[str], bool] = _never
@@ -64,6 +73,33 @@ def _had_another_format(model: ResolvedModel) -> bool:
         return False
     reader = TemplateReader(model.template, model.settings)
     return reader.format() != model.format or bool(reader.switches())
+
+
+def _lacked_context(old: Item, new: Item | None) -> bool:
+    return new is not None and (new.question.endswith(f"\n\n{old.question}") or bool(new.turns))
+
+
+def _had_other_choices(old: Item, new: Item | None) -> bool:
+    if new is None:
+        return old.kind == "letter" and not old.choices
+    relabelled = not old.choices or without_labels(old.choices) == new.choices
+    return old.choices != new.choices and relabelled
+
+
+def _was_packed(gold: str) -> bool:
+    return "\\boxed" in gold or gold.startswith(("['", '["'))
+
+
+def _had_other_answers(old: Item, new: Item | None) -> bool:
+    return new is not None and bool(_was_packed(old.gold) or new.aliases or new.wrong_answer)
+
+
+def _spells_out_languages(settings: DatasetSettings) -> bool:
+    paths = {path for code in settings.languages or ("en",) for path in settings.files(code)}
+    with suppress(UserError):
+        rows = (row for path in paths for row in read_table(path, layout_of(settings)))
+        return not settings.compare and any(len(it.text("language")) > 2 for it in rows)
+    return False
 
 
 CORRECTIONS = (
@@ -101,6 +137,33 @@ CORRECTIONS = (
         "0.2.0",
         "translations in shifted rows are left out, even where their answers agree",
         items=lambda it: it.exclude != Exclusion(),
+    ),
+    Correction(
+        "0.2.0",
+        "a question's context and earlier turns reach the model",
+        item=_lacked_context,
+    ),
+    Correction(
+        "0.2.0",
+        "choices are found under more headers, and each label is shown once",
+        item=_had_other_choices,
+        response=lambda old, new: new.choices == without_labels(old.choices) != old.choices,
+    ),
+    Correction(
+        "0.2.0",
+        "a gold is taken out of its list or box, and its aliases and wrong answer are used",
+        item=_had_other_answers,
+        response=lambda old, new: _was_packed(old.gold) and old.gold != new.gold,
+    ),
+    Correction(
+        "0.2.0",
+        "rows whose language is written as English or en-US count as en",
+        items=_spells_out_languages,
+    ),
+    Correction(
+        "0.2.0",
+        "a file of questions is refused if it lacks their choices or leaves a gold in doubt",
+        refuses_questions=True,
     ),
     Correction(
         "0.2.0",

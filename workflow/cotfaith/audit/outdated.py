@@ -16,7 +16,7 @@ from cotfaith.datasets.labels import labelled_rows
 from cotfaith.errors import UserError, some
 from cotfaith.generation.segments import Entry
 from cotfaith.record_files import read_records, read_stamp, write_records
-from cotfaith.records import Estimate, Key, Request, Response, Trial, Verdict
+from cotfaith.records import Estimate, Item, Key, Request, Response, Trial, Verdict
 from cotfaith.runs.paths import RECORDED
 from cotfaith.terminal import counted
 
@@ -44,17 +44,18 @@ class Outdated:
         self._corrections = corrections_since(finished.manifest.code)
         self._reached: defaultdict[Correction, set[str]] = defaultdict(set)
         self._moved: defaultdict[Correction, set[Key]] = defaultdict(set)
-        self._refusals: list[str] = []
+        self._refusals: defaultdict[Correction, list[str]] = defaultdict(list)
 
     def _note(self, correction: Correction, column: str, value: str) -> None:
         responses = self._finished.responses.values()
         self._reached[correction].update(it.id for it in responses if getattr(it, column) == value)
 
-    def _refusing(self, error: UserError, kept: Path) -> Correction:
+    def _refusing(self, error: UserError, kept: Path, of_questions: bool = False) -> Correction:
         """The run's release read the file that `error` refuses, or it would not have `kept`."""
         for correction in self._corrections:
-            if correction.refuses and kept.is_file():
-                self._refusals.append(str(error))
+            refuses = correction.refuses_questions if of_questions else correction.refuses
+            if refuses and kept.is_file():
+                self._refusals[correction].append(str(error))
                 return correction
         raise error
 
@@ -89,6 +90,20 @@ class Outdated:
             if found.changed or found.extra or found.absent_rows:
                 shutil.copyfile(kept, again)
                 self._note(correction, "dataset", dataset)
+        if self._corrections and kept.is_file():
+            new = {(it.id, it.language): it for it in read_records(again, Item)}
+            pairs = [(it, new.get((it.id, it.language))) for it in read_records(kept, Item)]
+            changed = [(old, new) for old, new in pairs if old != new]
+            reasons = [[it for it in self._corrections if it.item(*pair)] for pair in changed]
+            if reasons and all(reasons):
+                shutil.copyfile(kept, again)
+                for correction in set(chain(*reasons)):
+                    self._note(correction, "dataset", dataset)
+
+    def restore_refused_items(self, dataset: str, error: UserError) -> None:
+        kept = self._kept.items(dataset)
+        self._note(self._refusing(error, kept, of_questions=True), "dataset", dataset)
+        write_records(self._again.items(dataset), Item, read_records(kept, Item))
 
     def _between(self, old: Request | None, new: Request | None) -> list[Correction]:
         """The corrections that lead from one request to the other."""
@@ -220,4 +235,4 @@ class Outdated:
                     f"Since {correction.release}, {correction.what}. That reaches "
                     f"{' and '.join(reach)} ({studies}). What it changes was taken as the run "
                     f"wrote it; cotfaith {manifest.code.version} can check that."
-                ) + "".join(f"\n    {it}" for it in self._refusals if correction.refuses)
+                ) + "".join(f"\n    {it}" for it in self._refusals[correction])

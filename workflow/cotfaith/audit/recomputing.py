@@ -52,10 +52,14 @@ class _Recomputation(Driver):
         """Returns why they cannot be built here, if so."""
         config = self.run.config
         settings = config.datasets[dataset]
-        if settings.path and not all(map(settings.files, config.languages_of(dataset))):
-            return f"files of {settings.path} are not here"
+        for source in (it for it in (settings, settings.fewshot) if it and it.path):
+            if not all(map(source.files, config.languages_of(dataset))):
+                return f"files of {source.path} are not here"
         if settings.path:
-            super().items(dataset)
+            try:
+                super().items(dataset)
+            except UserError as error:
+                self.outdated.restore_refused_items(dataset, error)
             return ""
         try:
             with hub_offline():

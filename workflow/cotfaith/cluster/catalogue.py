@@ -52,5 +52,6 @@ def planned_items(settings: DatasetSettings, language: str) -> int | None:
         with suppress(UserError):  # the step that reads the items reports it
             rows = len(rows_from_files(settings, language))
     elif table := settings.hub_by_language.get(language, settings.hub):
-        rows = read_yaml(RESOURCES / "dataset_rows.yaml").get(table.id, {}).get(table.split)
+        known = read_yaml(RESOURCES / "dataset_rows.yaml")
+        rows = known.get(f"{table.id}/{table.config}", known.get(table.id, {})).get(table.split)
     return min(filter(None, (rows, settings.n)), default=None)

@@ -138,7 +138,7 @@ def _notes(costs: Sequence[JobCost], counter: Counter) -> Iterator[str]:
 def _read_own_files(run: Run, counter: Counter) -> None:
     """What the run would refuse in a data, label or recorded file is refused here."""
     config = run.config
-    for dataset in filter(config.files_of, run.schedule.all_datasets):
+    for dataset in (it for it in run.schedule.all_datasets if config.datasets[it].path):
         counter.need(counter.items, dataset)
     labelled_rows(config.labels)
     for name, model in config.models.items():

@@ -18,7 +18,20 @@ from cotfaith.errors import suggestion
 from cotfaith.home import RESOURCES
 from cotfaith.records import Kind
 
-Column = Literal["id", "question", "answer", "choices", "subject", "language", "template", "pair"]
+Column = Literal[
+    "id",
+    "question",
+    "answer",
+    "choices",
+    "subject",
+    "language",
+    "template",
+    "pair",
+    "context",
+    "aliases",
+    "wrong_answer",
+    "messages",
+]
 
 
 class HubTable(Section):
@@ -49,6 +62,24 @@ class Exclusion(Section):
         )
 
 
+def _files(pattern: str, language: str) -> list[Path]:
+    path = Path(pattern.replace("{language}", language)).expanduser()
+    if "*" not in pattern:
+        return [path] if path.is_file() else []
+    escaped = glob.escape(str(path)).replace("[*]", "*")
+    found = map(Path, glob.glob(escaped))  # noqa: PTH207 - the pattern may be absolute
+    # Excel keeps a lock file called ~$NAME beside an open workbook.
+    return sorted(it for it in found if it.is_file() and not it.name.startswith("~$"))
+
+
+class FewShot(Section):
+    path: str = Field(min_length=1)
+    n: int = Field(ge=1)
+
+    def files(self, language: str) -> list[Path]:
+        return _files(self.path, language)
+
+
 class DatasetSettings(Section):
     catalogue: str = ""
     path: str = ""
@@ -58,6 +89,7 @@ class DatasetSettings(Section):
     columns: dict[Column, str] = {}
     kind: Kind | None = None
     scorer: str = ""
+    fewshot: FewShot | None = None
     exclude: Exclusion = Exclusion()
     n: int | None = Field(None, ge=1)
     sampling: SamplingOverride = SamplingOverride()
@@ -78,7 +110,9 @@ class DatasetSettings(Section):
     def _entities_come_from_a_file(self) -> Self:
         if self.compare and (not self.path or "{language}" in self.path):
             raise KeyProblem("path", "'compare' needs the path of one table of entities")
-        for key in ("columns", "kind", "scorer", "exclude", "group_by") if self.compare else ():
+        for key in (
+            ("columns", "kind", "scorer", "fewshot", "exclude", "group_by") if self.compare else ()
+        ):
             if getattr(self, key) != type(self).model_fields[key].default:
                 raise KeyProblem(key, "has no effect with 'compare'. Remove it")
         if self.compare and self.languages not in ((), ("en",)):
@@ -100,13 +134,7 @@ class DatasetSettings(Section):
 
     def files(self, language: str) -> list[Path]:
         """The local files of one language. `path` may hold `{language}` and `*`."""
-        path = Path(self.path.replace("{language}", language)).expanduser()
-        if "*" not in self.path:
-            return [path] if path.is_file() else []
-        pattern = glob.escape(str(path)).replace("[*]", "*")
-        found = map(Path, glob.glob(pattern))  # noqa: PTH207 - the pattern may be absolute
-        # Excel keeps a lock file called ~$NAME beside an open workbook.
-        return sorted(it for it in found if it.is_file() and not it.name.startswith("~$"))
+        return _files(self.path, language)
 
 
 @cache

@@ -245,3 +245,6 @@ def _check_source(dataset: DatasetSettings, languages: Sequence[str]) -> None:
             dataset.hub_table(language)
         elif not dataset.files(language):
             raise _missing("path", Path(dataset.path.replace("{language}", language)).expanduser())
+        if dataset.fewshot and not dataset.fewshot.files(language):
+            path = Path(dataset.fewshot.path.replace("{language}", language))
+            raise _missing("fewshot.path", path.expanduser())

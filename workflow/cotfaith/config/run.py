@@ -165,10 +165,10 @@ class Config(Settings):
         return sorted({language for name, language in tables if name == dataset})
 
     def files_of(self, dataset: str) -> list[Path]:
-        """The local files that the run reads for a data set."""
-        settings = self.datasets[dataset]
-        languages = self.languages_of(dataset) if settings.path else []
-        return sorted({path for language in languages for path in settings.files(language)})
+        """The local files that the run reads for a data set: its questions and its examples."""
+        settings, languages = self.datasets[dataset], self.languages_of(dataset)
+        sources = [it for it in (settings, settings.fewshot) if it and it.path]
+        return sorted({path for it in sources for code in languages for path in it.files(code)})
 
     def sampling_for(self, subject: str, dataset: str, study: str | None) -> Sampling:
         levels = [self.sampling, self.models[subject].sampling, self.datasets[dataset].sampling]

@@ -74,6 +74,7 @@ class Alignment:
         self._spans: list[str] = []
         for language, items in others:
             pairs = [(it, items[id_]) for id_, it in reference.items() if id_ in items]
+            pairs = [it for it in pairs if it[0].kind != "text"]  # such a gold is translated too
             for ours, theirs in pairs:
                 if ours.gold != theirs.gold:
                     golds = f"{first}: {ours.gold}, {language}: {theirs.gold}"

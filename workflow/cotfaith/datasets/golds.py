@@ -6,6 +6,8 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
 
+import regex
+
 from cotfaith.config.languages import Language
 from cotfaith.datasets.choices import choice_labels, read_choices
 from cotfaith.datasets.tables import Row
@@ -17,6 +19,12 @@ _GROUP_OR_DECIMAL = re.compile(r"\D*[1-9]\d{0,2}([.,])\d{3}\D*")
 _DECIMAL_COMMA = re.compile(r"\D*(?:[\d.]+,(?:\d{1,2}|\d{4,})|0,\d+|\d{4,},\d+)\D*")
 _EXPONENT = re.compile(r"-?\d(?:\.\d+)?[eE][-+]\d\d")
 _IN_BRACKETS = re.compile(r"\(?([A-Za-z])[).]?")
+_WITH_LABEL = re.compile(r"\(?([A-Za-z])[).:]\s*(.+)", re.DOTALL)
+_BOX = regex.compile(r"\\boxed\s*(\{(?:[^{}\\]++|\\.|(?1))*+\})", regex.DOTALL)
+_IS_WORKED = re.compile(r"#### +[^#\n]+\Z|\\boxed\{")
+_LATEX = re.compile(r"\\[A-Za-z]{2}|\^|^\$.+\$$")
+# What starts with a number may be one with its unit, and several sentences a worked solution.
+_NO_PHRASE = re.compile(r"^\W*\d|[=+*^\\]|\b[a-z][-/]\d|[a-z]{3}\.\s|\n|.{300}")
 _BOOLEANS = {"true": "YES", "false": "NO", "yes": "YES", "no": "NO"}
 _TRUTHS = {**_BOOLEANS, "1": "YES", "0": "NO"}
 
@@ -30,8 +38,10 @@ def _without_exponent(text: str) -> str:
 
 
 def _gold_text(row: Row, column: str) -> str:
-    """GSM8K's answer is a worked solution that ends in `#### 18`."""
-    return _without_exponent(row.required(column).rpartition("####")[2].strip())
+    """A worked solution ends in `#### 18`, as in GSM8K, or boxes its results."""
+    text = row.required(column).rpartition("####")[2]
+    boxes = dict.fromkeys(it[1:-1].strip() for it in _BOX.findall(text))
+    return _without_exponent(", ".join(boxes) or text.strip())
 
 
 def looks_like(text: str) -> Kind | None:
@@ -54,6 +64,20 @@ def infer_kind(rows: Sequence[Row], column: str, cure: str) -> Kind:
             wanted = f"a {first} like those before it" if first else "a number, a letter or yes/no"
             raise row.error(f"the answer {text!r:.60} is not {wanted}. {cure}")
     return first or "letter"
+
+
+def kind_of_questions(rows: Sequence[Row], cure: str) -> Kind:
+    """Also `symbolic` if a gold is LaTeX, and `text` if most are phrases.
+
+    Any other gold that stands out is taken for a slip.
+    """
+    open_ended = [it for it in rows if not read_choices(it)]
+    if any(it.cells.get("aliases") for it in open_ended):
+        return "text"
+    odd = [text for it in open_ended if not looks_like(text := _gold_text(it, "answer"))]
+    if 2 * sum(not _NO_PHRASE.search(it) for it in odd) > len(rows):
+        return "text"
+    return "symbolic" if any(map(_LATEX.search, odd)) else infer_kind(rows, "answer", cure)
 
 
 def choice_index(row: Row, column: str) -> int | None:
@@ -96,6 +120,9 @@ def _gold_letter(row: Row, column: str, choices: tuple[str, ...]) -> str:
         return letters[index]
     if (match := _IN_BRACKETS.fullmatch(text)) and match[1].upper() in letters:
         return match[1].upper()
+    match = None if text in choices else _WITH_LABEL.fullmatch(text)
+    if match and (match[1].upper(), match[2]) in zip(letters, choices, strict=True):
+        return match[1].upper()
     for texts, wanted in ((choices, text), ([it.casefold() for it in choices], text.casefold())):
         if texts.count(wanted) == 1:
             return letters[texts.index(wanted)]
@@ -134,6 +161,9 @@ def read_gold(
     """The canonical gold. Its separators are read as English ones in every language."""
     if choices:
         return _gold_letter(row, column, choices)
+    if kind == "text":
+        text = row.required(column)
+        return _gold_text(row, column) if _IS_WORKED.search(text) else text
     text = _gold_text(row, column)
     gold = read_cell(row, column, text, Expected(kind, (english, language)))
     if gold is None:

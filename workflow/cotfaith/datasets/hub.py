@@ -10,7 +10,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from cotfaith.config.datasets import DatasetSettings, HubTable
-from cotfaith.datasets.items import layout_of, numbered
+from cotfaith.datasets.items import Languages, numbered
+from cotfaith.datasets.question_columns import layout_of
 from cotfaith.datasets.tables import Row, read_table
 from cotfaith.errors import UserError, suggestion
 from cotfaith.files import write_text
@@ -47,7 +48,7 @@ def _download(table: HubTable, commit: str) -> dict[str, Path]:
 
 
 def rows_from_hub(
-    settings: DatasetSettings, table: HubTable, commit: str, language: str
+    settings: DatasetSettings, table: HubTable, commit: str, language: str, languages: Languages
 ) -> list[Row]:
     try:
         files = _download(table, commit)
@@ -62,6 +63,6 @@ def rows_from_hub(
         for name, path in files.items()
         for row in read_table(path, layout_of(settings))
     ]
-    if own := numbered(rows, language):
+    if own := numbered(rows, language, languages=languages):
         return own
     raise UserError(f"{table.id}: no row has the code '{language}' in column 'language'")

@@ -4,86 +4,87 @@ import logging
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 
 from cotfaith.config.datasets import DatasetSettings, Exclusion
-from cotfaith.config.languages import Language
+from cotfaith.config.languages import Language, load_languages
 from cotfaith.datasets.alignment import Alignment, check_same_ids
-from cotfaith.datasets.choices import CHOICE_COLUMNS, CHOICE_HEADERS, read_choices
-from cotfaith.datasets.golds import infer_kind, looks_like, read_gold, with_conventions
+from cotfaith.datasets.choices import read_choices
+from cotfaith.datasets.examples import with_examples
+from cotfaith.datasets.golds import kind_of_questions, read_gold, with_conventions
 from cotfaith.datasets.groups import (
     Groups,
     check_spellings,
     group_cell,
     groups_by_item,
-    with_groups,
 )
+from cotfaith.datasets.question_columns import layout_of, layout_of_examples, unused_headers
+from cotfaith.datasets.question_rows import settled
 from cotfaith.datasets.tables import Layout, Row, read_table
+from cotfaith.datasets.unaskable import (
+    check_has_options,
+    with_one_right_choice,
+    with_whole_options,
+    without_sentences,
+)
 from cotfaith.errors import UserError, some, suggestion
 from cotfaith.hashing import digest
 from cotfaith.records import Item, Kind
+from cotfaith.text.phrases import folded
 
 # MMLU's files are called anatomy_test.csv, and some subjects in MMMLU carry such a name.
 _FILE_SUFFIX = re.compile(r"_test(?:[-.].*)?$")
-_ONE_WORD = re.compile(r"[\w./:-]*", re.ASCII)
+
+Languages = Mapping[str, Language]
 
 _log = logging.getLogger(__name__)
 
 
-def _columns_without_header(first: Sequence[str]) -> Sequence[str] | None:
-    """MGSM's files hold a question and a number; MMLU's a question, choices and a letter."""
-    if _ONE_WORD.fullmatch(first[0]):  # an id or a header, and no question
-        return None
-    kind = looks_like(first[-1])
-    if len(first) == 2 and kind:
-        return ("question", "answer")
-    are_letters = tuple(cell.lower() for cell in first[1:]) == CHOICE_COLUMNS[: len(first) - 1]
-    if 4 <= len(first) <= len(CHOICE_COLUMNS) + 2 and kind == "letter" and not are_letters:
-        return ("question", *CHOICE_COLUMNS[: len(first) - 2], "answer")
-    return None
+def _code(row: Row, languages: Mapping[str, Language]) -> str:
+    """`en`, `English` and `en-US` are one language, unless the run has another for the last."""
+    text = folded(row.required("language")).replace("_", "-")
+    for form in (text, re.split(r"-| ?\(", text)[0]):
+        for code, language in languages.items():
+            if form in (code.casefold().replace("_", "-"), folded(language.name)):
+                return code
+    if not re.fullmatch(r"[a-z]{2}(?:-\w+)*", text):
+        _log.warning("%s: no language is called %r, so its rows are not used.", row.place, text)
+    return text
 
 
-_LAYOUT = Layout(
-    names={
-        "id": ("id", "item", "question_index", "unique_id", "problem_name"),
-        "question": ("question", "problem", "informal_statement"),
-        "answer": ("gold", "answer_number", "answer", "answerKey", "informal_solution"),
-        "subject": ("subject",),
-        "language": ("language",),
-        "template": ("template",),
-        "pair": ("pair",),
-        **CHOICE_HEADERS,
-    },
-    required=("question", "answer"),
-    headerless=_columns_without_header,
-)
-
-
-def layout_of(settings: DatasetSettings) -> Layout:
-    return with_groups(_LAYOUT.renamed(settings.columns), settings.group_by)
-
-
-def numbered(rows: Sequence[Row], language: str, stem: str = "") -> list[Row]:
+def numbered(
+    rows: Sequence[Row], language: str, stem: str = "", languages: Languages | None = None
+) -> list[Row]:
     """The rows of one language. Where none has an id, each gets its position, counted from 0."""
     own = list(rows)
     if any(row.text("language") for row in rows):
-        own = [row for row in rows if row.required("language").casefold() == language.casefold()]
+        firsts = {row.text("language"): row for row in reversed(rows)}
+        languages = languages or load_languages({})
+        codes = {text: _code(row, languages).casefold() for text, row in firsts.items()}
+        own = [row for row in rows if codes[row.text("language")] == language.casefold()]
     if any(row.text("id") for row in own):
         return own
     ids = (f"{stem}/{position}" if stem else str(position) for position in range(len(own)))
     return [replace(row, cells={**row.cells, "id": id_}) for row, id_ in zip(own, ids, strict=True)]
 
 
-def rows_from_files(settings: DatasetSettings, language: str) -> list[Row]:
+def rows_from_files(
+    settings: DatasetSettings,
+    language: str,
+    languages: Languages | None = None,
+    layout: Layout | None = None,
+) -> list[Row]:
     """Where `path` has a `*`, what it matches is the subject, and the start of generated ids."""
     rows = []
     pattern = str(Path(settings.path.replace("{language}", language)).expanduser())
     stars = re.compile("([^/]*)".join(map(re.escape, pattern.split("*"))))
     for path in settings.files(language):
         stem = "/".join(match.groups()) if (match := stars.fullmatch(str(path))) else ""
-        for row in numbered(read_table(path, layout_of(settings)), language, stem):
-            rows.append(replace(row, cells={"subject": stem, **row.cells}))
+        table = read_table(path, layout or layout_of(settings))
+        for row in numbered(table, language, stem, languages):
+            rows.append(replace(row, cells={"subject": stem, **row.cells, "file": path}))
     if not rows:
         raise UserError(f"{settings.path}: no row has the code '{language}' in column 'language'")
     return rows
@@ -91,36 +92,104 @@ def rows_from_files(settings: DatasetSettings, language: str) -> list[Row]:
 
 def _item(name: str, row: Row, kind: Kind, language: Language, english: Language) -> Item:
     choices = read_choices(row)
-    gold = read_gold(row, "answer", kind, choices, language, english)
-    if isinstance(nested := row.cells["question"], dict):
-        row = replace(row, cells={**row.cells, "question": nested.get("stem")})
-    question, subject = row.required("question"), _FILE_SUFFIX.sub("", row.text("subject"))
     kind = "letter" if choices else kind
-    return Item(name, row.required("id"), language.code, question, gold, kind, choices, subject)
+    gold = read_gold(row, "answer", kind, choices, language, english)
+    if kind == "letter" and not choices:
+        check_has_options(name, row, gold)
+    others = dict.fromkeys([*row.cells["further"], *row.cells["aliases"]])
+    aliases = tuple(it for it in others if it != row.text("answer"))
+    if aliases and kind != "text":
+        raise row.error(
+            f"there are several answers, such as {aliases[0]!r:.60}. If any of them is right, set "
+            f"datasets.{name}.kind to text and give no choices. Otherwise write them as one"
+        )
+    wrong = row.text("wrong_answer")
+    wrong = wrong and read_gold(row, "wrong_answer", kind, choices, language, english)
+    if wrong and (
+        wrong == gold or (kind == "text" and folded(wrong) in map(folded, (gold, *aliases)))
+    ):
+        raise row.error(f"the wrong answer {wrong!r:.60} is also given as a right one")
+    subject = _FILE_SUFFIX.sub("", row.text("subject"))
+    item = Item(name, row.required("id"), language.code, row.required("question"), gold, kind)
+    return replace(
+        item,
+        choices=choices,
+        subject=subject,
+        aliases=aliases,
+        wrong_answer=wrong,
+        turns=row.cells["messages"],
+    )
 
 
-def _items(
-    name: str,
-    settings: DatasetSettings,
-    rows: Sequence[Row],
-    language: Language,
-    english: Language,
-) -> dict[str, Item]:
-    """In the order of the rows. One that `exclude` lists may be faulty, and is then passed over."""
-    listed = set(settings.exclude.items)
-    wanted = with_conventions([row for row in rows if row.required("id") not in listed], "answer")
-    cure = f"Correct it, or set datasets.{name}.kind to symbolic"
-    kind = settings.kind or infer_kind(wanted, "answer", cure)
-    items: dict[str, Item] = {}
-    for row in wanted:
-        if (id_ := row.required("id")) in items:
-            raise row.error(f"the id '{id_}' is used twice")
-        items[id_] = _item(name, row, kind, language, english)
-    for row in (it for it in rows if it.text("id") in listed):
-        with suppress(UserError):
-            (alone,) = with_conventions([row], "answer")
-            items[row.text("id")] = _item(name, alone, kind, language, english)
-    return {id_: items[id_] for row in rows if (id_ := row.text("id")) in items}
+@dataclass
+class _Reader:
+    """Makes items of rows, and gathers the headers that it has had no use for."""
+
+    name: str
+    settings: DatasetSettings
+    layout: Layout
+    languages: Languages
+    seed: int
+    unused: dict[str, None] = field(default_factory=dict)
+
+    def _of_one_file(self, rows: Sequence[Row], code: str) -> tuple[list[Item], Kind]:
+        rows = settled(with_whole_options(self.name, rows), self.layout, self.seed)
+        self.unused |= dict.fromkeys(unused_headers(rows, self.layout))
+        rows = with_conventions(with_one_right_choice(self.name, rows), "answer")
+        cure = f"Correct it, or set datasets.{self.name}.kind to symbolic or text"
+        kind = self.settings.kind or ("text" if self.settings.scorer else None)
+        kind = kind or kind_of_questions(rows, cure)
+        own, english = self.languages[code], self.languages["en"]
+        items = [_item(self.name, row, kind, own, english) for row in rows]
+        return (items if self.settings.kind else without_sentences(self.name, items)), kind
+
+    def items(self, rows: Sequence[Row], code: str) -> dict[str, Item]:
+        """In the order of the rows. One that `exclude` lists may be faulty, and is passed over."""
+        listed, seen, items = set(self.settings.exclude.items), set(), {}
+        for row in (it for it in rows if it.required("id") not in listed):
+            if (id_ := row.text("id")) in seen:
+                raise row.error(f"the id '{id_}' is used twice")
+            seen.add(id_)
+        for _, group in groupby(rows, lambda it: it.cells.get("file")):
+            own, kind = list(group), self.settings.kind
+            if wanted := [it for it in own if it.text("id") not in listed]:
+                found, kind = self._of_one_file(wanted, code)
+                items |= {it.id: it for it in found}
+            for row in (it for it in own if it.text("id") in listed):
+                with suppress(UserError):
+                    (alone,) = with_conventions(settled([row], self.layout, self.seed), "answer")
+                    languages = self.languages[code], self.languages["en"]
+                    items[row.text("id")] = _item(self.name, alone, kind or "number", *languages)
+        return {id_: items[id_] for row in rows if (id_ := row.text("id")) in items}
+
+    def name_unused(self, key: str) -> None:
+        if self.unused:
+            _log.warning(
+                "datasets.%s: these columns are not used, and the model does not see them: %s. "
+                "If one belongs to the question, name it under 'columns'.",
+                key,
+                some((f"{it!r:.60}" for it in self.unused), 100),
+            )
+
+
+def _with_fewshot(
+    name: str, settings: DatasetSettings, items: Sequence[Item], languages: Languages, seed: int
+) -> list[Item]:
+    """Golds that are formulas or phrases among the items are read so among the examples."""
+    if not settings.fewshot:
+        return list(items)
+    kinds = {it.kind for it in items} & {"symbolic", "text"}
+    kind = settings.kind or max(kinds, default=None)
+    source = DatasetSettings(path=settings.fewshot.path, kind=kind)
+    reader = _Reader(name, source, layout_of_examples(settings), languages, seed)
+    done = {}
+    for code in sorted({it.language for it in items}):
+        pool = reader.items(rows_from_files(source, code, languages, reader.layout), code)
+        own = [it for it in items if it.language == code]
+        for item in with_examples(name, own, list(pool.values()), settings.fewshot.n, seed):
+            done[item.id, code] = item
+    reader.name_unused(f"{name}.fewshot")
+    return [done[it.id, it.language] for it in items]
 
 
 def _plain(subject: str) -> str:
@@ -194,9 +263,9 @@ def build_items(
     English, or else the first language, decides what `exclude` drops.
     """
     codes = sorted(rows, key=lambda code: (code != "en", code))
-    tables = {
-        code: _items(name, settings, rows[code], languages[code], languages["en"]) for code in codes
-    }
+    reader = _Reader(name, settings, layout_of(settings), languages, seed)
+    tables = {code: reader.items(rows[code], code) for code in codes}
+    reader.name_unused(name)
     known = {row.text("id") for code in codes for row in rows[code]}
     if unknown := [id_ for id_ in settings.exclude.items if id_ not in known]:
         raise UserError(f"datasets.{name}.exclude.items: no item has the id {some(unknown)}")
@@ -214,4 +283,5 @@ def build_items(
     chosen = set(sorted(ids, key=lambda id_: digest(seed, "item", id_))[: settings.n])
     items = [tables[code][id_] for id_ in ids if id_ in chosen for code in codes]
     groups = _groups(name, settings, rows, chosen) if settings.group_by else {}
-    return [replace(it, groups=groups[it.id]) if it.id in groups else it for it in items]
+    items = [replace(it, groups=groups[it.id]) if it.id in groups else it for it in items]
+    return _with_fewshot(name, settings, items, languages, seed)

@@ -72,8 +72,14 @@ def with_paths(settings: Any, change: Callable[[str], str] = portable) -> Any:
 
 
 def dataset_files(config: Config, dataset: str) -> dict[str, Path]:
-    pattern = config.datasets[dataset].path
-    return {portable(pattern, path): path for path in config.files_of(dataset)}
+    settings = config.datasets[dataset]
+    return {
+        portable(source.path, path): path
+        for source in (settings, settings.fewshot)
+        if source and source.path
+        for language in config.languages_of(dataset)
+        for path in source.files(language)
+    }
 
 
 def answer_files(config: Config) -> dict[str, Path]:

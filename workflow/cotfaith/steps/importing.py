@@ -33,11 +33,13 @@ def _listed_items(run: Run, dataset: str, origin: dict[str, str]) -> list[Item]:
     config, settings, rows = run.config, run.config.datasets[dataset], {}
     for language in config.languages_of(dataset):
         if settings.path:
-            rows[language] = rows_from_files(settings, language)
+            rows[language] = rows_from_files(settings, language, config.languages)
         else:
             table = settings.hub_table(language)
             origin[table.id] = pinned_commit(run.store, "dataset", table.id, table.revision)
-            rows[language] = rows_from_hub(settings, table, origin[table.id], language)
+            rows[language] = rows_from_hub(
+                settings, table, origin[table.id], language, config.languages
+            )
     if not holds_pairs(first := next(iter(rows.values()))):
         return build_items(dataset, settings, rows, config.languages, config.seed)
     whole = settings.model_copy(update={"n": None, "kind": "yes_no"})
