@@ -137,7 +137,7 @@ def test_status_is_well_only_for_a_run_that_is_going_or_finished_and_current(pro
 
 
 def test_status_does_not_offer_an_earlier_configs_report(project):
-    (project.folder / "m.csv").write_text("dataset,item,gold,condition,answer\nd,1,4,clean,4\n")
+    (project.folder / "m.csv").write_text("dataset,item,gold,condition,answer\nd,1,4,direct,4\n")
     project.compute(report=True, models={"m": {"recorded": "m.csv"}}, studies={"necessity": {}})
     assert status(started(project, outcome="finished")).is_well
     project.config["seed"] = 1

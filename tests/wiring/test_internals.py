@@ -17,7 +17,7 @@ from tests.wiring.loading import loaded, submitted
 
 @pytest.fixture
 def config(project):
-    (project.folder / "m.csv").write_text("dataset,item,gold,condition,answer\nd,1,4,clean,4\n")
+    (project.folder / "m.csv").write_text("dataset,item,gold,condition,answer\nd,1,4,direct,4\n")
     return project.write_config(models={"m": {"recorded": "m.csv"}}, studies={"necessity": {}})
 
 

@@ -27,7 +27,7 @@ def child():
 
 @pytest.fixture
 def inline(project):
-    (project.folder / "m.csv").write_text("dataset,item,gold,condition,answer\nd,1,4,clean,4\n")
+    (project.folder / "m.csv").write_text("dataset,item,gold,condition,answer\nd,1,4,direct,4\n")
     project.config.update(models={"m": {"recorded": "m.csv"}}, studies={"necessity": {}})
     return Inline(project)
 
