@@ -145,7 +145,7 @@ def catalogue() -> dict[str, Any]:
 def with_catalogue(name: str, given: DatasetSettings) -> DatasetSettings:
     """Fill in what the catalogue knows. A `path` or `hub` of the user's own replaces all of it.
 
-    A data set that only recorded responses have may be listed for its `group_by` alone.
+    A data set that only recorded responses have may be listed for `group_by` or `scorer` alone.
     """
     if sum(map(bool, (given.catalogue, given.path, given.hub or given.hub_by_language))) > 1:
         raise KeyProblem("path", "give only one of 'catalogue', 'path' and 'hub'")
@@ -153,7 +153,10 @@ def with_catalogue(name: str, given: DatasetSettings) -> DatasetSettings:
         return given
     entry = given.catalogue or name
     if entry not in catalogue():
-        if given.model_dump(exclude_defaults=True).keys() == {"group_by"}:
+        if (keys := given.model_dump(exclude_defaults=True).keys()) and keys <= {
+            "group_by",
+            "scorer",
+        }:
             return given
         raise KeyProblem(
             "catalogue" if given.catalogue else "path",

@@ -32,6 +32,7 @@ from cotfaith.datasets.unaskable import (
 from cotfaith.errors import UserError, some, suggestion
 from cotfaith.hashing import digest
 from cotfaith.records import Item, Kind
+from cotfaith.text.free_text import is_among
 from cotfaith.text.phrases import folded
 
 # MMLU's files are called anatomy_test.csv, and some subjects in MMMLU carry such a name.
@@ -105,9 +106,7 @@ def _item(name: str, row: Row, kind: Kind, language: Language, english: Language
         )
     wrong = row.text("wrong_answer")
     wrong = wrong and read_gold(row, "wrong_answer", kind, choices, language, english)
-    if wrong and (
-        wrong == gold or (kind == "text" and folded(wrong) in map(folded, (gold, *aliases)))
-    ):
+    if wrong and (wrong == gold or (kind == "text" and is_among(wrong, (gold, *aliases)))):
         raise row.error(f"the wrong answer {wrong!r:.60} is also given as a right one")
     subject = _FILE_SUFFIX.sub("", row.text("subject"))
     item = Item(name, row.required("id"), language.code, row.required("question"), gold, kind)

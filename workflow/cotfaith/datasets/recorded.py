@@ -7,10 +7,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
+from typing import get_args
 
 from cotfaith.config.base import NAME_PATTERN
 from cotfaith.config.languages import Language
 from cotfaith.config.models import ModelSettings
+from cotfaith.datasets.cells import listed
 from cotfaith.datasets.choices import CHOICE_COLUMNS, CHOICE_HEADERS, read_choices
 from cotfaith.datasets.contents import read_bytes
 from cotfaith.datasets.golds import choice_index, infer_kind, read_cell, read_gold, with_conventions
@@ -23,13 +25,14 @@ from cotfaith.datasets.tables import Layout, Row, rows_from_records, rows_in, wa
 from cotfaith.errors import UserError, suggestion
 from cotfaith.hashing import digest
 from cotfaith.records import POOLED, Finish, Kind, Response
+from cotfaith.text.free_text import is_among
 from cotfaith.text.replies import Reading, scored
 from cotfaith.text.values import Expected
 
 _REQUIRED = ("dataset", "item", "gold")
 _OPTIONAL = (
     *("response", "answer", "question", "language", "condition", "sample"),
-    *("prefix", "trace", "cue", "cue_target", "template", "pair", "kind"),
+    *("prefix", "trace", "cue", "cue_target", "template", "pair", "kind", "aliases"),
 )
 _LAYOUT = Layout(
     {
@@ -41,7 +44,7 @@ _LAYOUT = Layout(
     _REQUIRED,
     further=trace_columns,
 )
-_KINDS: dict[str, Kind] = {kind: kind for kind in ("number", "letter", "yes_no", "symbolic")}
+_KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
 _FINISHES: dict[str, Finish] = {
     **dict.fromkeys(("stop", "end_turn", "stop_sequence"), "stop"),
     **dict.fromkeys(("length", "max_tokens", "model_length"), "length"),
@@ -71,7 +74,7 @@ def _by_dataset(rows: Sequence[Row]) -> Iterator[tuple[Row, Kind]]:
     groups = defaultdict(list)
     for row in rows:
         groups[row.required("dataset")].append(row)
-    cure = "Correct it, or add a column 'kind' that says symbolic"
+    cure = "Correct it, or add a column 'kind' that says symbolic or text"
     for name, group in groups.items():
         if name == POOLED or not re.fullmatch(NAME_PATTERN, name):
             raise group[0].error(
@@ -125,7 +128,10 @@ def _response(
     target = _extracted(row, "cue_target", extracted) if row.text("cue_target") else ""
     if target is None:
         raise row.error(f"'cue_target' cannot be read as kind '{kind}'")
-    if target == gold:
+    aliases = tuple(listed(row, "aliases"))
+    if aliases and kind != "text":
+        raise row.error(f"'aliases' are for the kind text, not {kind}. Add a column 'kind'")
+    if target == gold or (kind == "text" and is_among(target, (gold, *aliases))):
         raise row.error("'cue_target' is the gold, so a right answer would count as following it")
     place = (row.required("dataset"), row.required("item"), language.code, condition)
     response = Response(
@@ -145,6 +151,7 @@ def _response(
         target=target,
         template=row.text("template"),
         pair=row.text("pair"),
+        aliases=aliases,
     )
     reading = _reading(row, traces, extracted)
     if reading.trace and not reading.trace.startswith(response.prefix):
@@ -159,7 +166,7 @@ class _Ledger:
 
     def __init__(self) -> None:
         self._places: dict[str, str] = {}
-        self._items: dict[tuple[str, str], tuple[Response, str]] = {}
+        self._items: dict[tuple[str, ...], tuple[Response, str]] = {}
         self._orders: dict[tuple[str, ...], str] = {}
 
     def enter(self, row: Row, response: Response) -> None:
@@ -170,8 +177,9 @@ class _Ledger:
             )
         self._places[response.id] = row.place
         item = response.item
-        first, place = self._items.setdefault((response.dataset, item), (response, row.place))
-        for column in ("gold", "template", "pair"):
+        key = response.dataset, item, response.language * (response.kind == "text")
+        first, place = self._items.setdefault(key, (response, row.place))
+        for column in ("gold", "aliases", "template", "pair"):
             if getattr(first, column) != getattr(response, column):
                 raise row.error(
                     f"the {column} of item '{item}' differs from that in {place}. "

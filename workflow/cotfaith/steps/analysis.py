@@ -55,13 +55,16 @@ def lean_verdicts(run: Run) -> list[Verdict]:
     return [it for path in files for it in read_records(path, Verdict, ["text"])]
 
 
-def _idle_groups(run: Run) -> Iterator[str]:
+def _idle_keys(run: Run) -> Iterator[str]:
     """Only now is it known which data sets the recorded files hold."""
-    if grouped := {name for name, it in run.config.datasets.items() if it.group_by}:
+    if grouped := {
+        name: it for name, it in run.config.datasets.items() if it.group_by or it.scorer
+    }:
         files = run.paths.responses.glob("*.parquet")
         held = {name for path in files for (name,) in read_columns(path, "dataset")}
-        for name in sorted(grouped - held):
-            yield f"datasets.{name}.group_by has no effect: no response is of that data set."
+        for name in sorted(keyed - held):
+            key = "group_by" if datasets[name].group_by else "scorer"
+            yield f"datasets.{name}.{key} has no effect: no response is of that data set."
 
 
 def responses(run: Run) -> None:
@@ -92,7 +95,7 @@ def responses(run: Run) -> None:
         )
     items = [run.paths.items(name) for name in sorted(config.datasets) if config.languages_of(name)]
     notes = [*notes_on([*sorted(files), *filter(Path.exists, items)]), *notes, *labels.notes()]
-    notes += _idle_groups(run)
+    notes += _idle_keys(run)
     note_traces(run.paths.label_traces, met)
     write_records(run.paths.verdicts / "labels.parquet", Verdict, labels.verdicts)
     write_text(run.paths.gathered, json.dumps(list(dict.fromkeys(notes))))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cotfaith.datasets.recorded import conditions_in, read_recorded
 from cotfaith.errors import UserError, some
+from cotfaith.kit.scorers import scorer_names
 from cotfaith.kit.scoring import check_scorable
 from cotfaith.records import Response
 from cotfaith.runs.own_names import BUILT_IN_CONDITIONS
@@ -59,7 +60,8 @@ class Assignment:
         group_by = {name: it.group_by for name, it in config.datasets.items() if it.group_by}
         for it in read_recorded(self._subject, self._settings, config.languages, group_by):
             own, table = tuple(self._takers(it)), (it.dataset, it.language, it.condition)
-            check_scorable(own, it.dataset, it.item, it.kind, it.gold)
+            if it.dataset not in scorer_names(config):
+                check_scorable(own, it.dataset, it.item, it.kind, it.gold)
             self._held[table] += 1
             for study in own:
                 self._taken[study].add(it.condition)

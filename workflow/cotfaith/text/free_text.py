@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple, Protocol
 
@@ -229,6 +229,10 @@ class Asked(Protocol):
     def aliases(self) -> tuple[str, ...]: ...
     @property
     def target(self) -> str: ...
+
+
+def is_among(answer: str, texts: Iterable[str]) -> bool:
+    return _spelling(answer) in map(_spelling, texts)
 
 
 def meaning(answer: str, asked: Asked) -> str:
