@@ -153,10 +153,7 @@ def with_catalogue(name: str, given: DatasetSettings) -> DatasetSettings:
         return given
     entry = given.catalogue or name
     if entry not in catalogue():
-        if (keys := given.model_dump(exclude_defaults=True).keys()) and keys <= {
-            "group_by",
-            "scorer",
-        }:
+        if set() < set(given.model_dump(exclude_defaults=True)) <= {"group_by", "scorer"}:
             return given
         raise KeyProblem(
             "catalogue" if given.catalogue else "path",

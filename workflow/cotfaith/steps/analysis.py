@@ -57,9 +57,8 @@ def lean_verdicts(run: Run) -> list[Verdict]:
 
 def _idle_keys(run: Run) -> Iterator[str]:
     """Only now is it known which data sets the recorded files hold."""
-    if grouped := {
-        name: it for name, it in run.config.datasets.items() if it.group_by or it.scorer
-    }:
+    datasets = run.config.datasets
+    if keyed := {name for name, it in datasets.items() if it.group_by or it.scorer}:
         files = run.paths.responses.glob("*.parquet")
         held = {name for path in files for (name,) in read_columns(path, "dataset")}
         for name in sorted(keyed - held):
