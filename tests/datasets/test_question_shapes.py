@@ -186,6 +186,8 @@ def test_earlier_turns_are_kept_apart_from_the_question(load, row):
         ("question,option1,option2,answer\nWhich?,2,1,1\n", "text or its position"),
         ("id,question,answer,notes\n1,How many?,1,250\n", "one number 1,250"),
         ("question,choices,answer\nWhich?,P(A|B)|P(A),A\n", "unclear where each choice ends"),
+        ("question,choices,answer\nWhich?,2 cm|1 cm,2\n", "not a letter from A to B"),
+        ("question,choices,answer\nWhich?,2|1,2.0\n", "not a letter from A to B"),
         (asked(answer=["2", "3"]), "several answers"),
         (asked(answer="9 apples"), "not a number"),
         (asked(solution="First add them. Then halve the sum."), "not a number"),

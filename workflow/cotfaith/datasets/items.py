@@ -45,7 +45,7 @@ _log = logging.getLogger(__name__)
 
 def _code(row: Row, languages: Mapping[str, Language]) -> str:
     """`en`, `English` and `en-US` are one language, unless the run has another for the last."""
-    text = folded(row.required("language")).replace("_", "-")
+    text = folded(row.required("language")).replace("_", "-").rstrip(".")
     for form in (text, re.split(r"-| ?\(", text)[0]):
         for code, language in languages.items():
             if form in (code.casefold().replace("_", "-"), folded(language.name)):
@@ -144,7 +144,8 @@ class _Reader:
 
     def items(self, rows: Sequence[Row], code: str) -> dict[str, Item]:
         """In the order of the rows. One that `exclude` lists may be faulty, and is passed over."""
-        listed, seen, items = set(self.settings.exclude.items), set(), {}
+        listed, seen = set(self.settings.exclude.items), set()
+        items: dict[str, Item] = {}
         for row in (it for it in rows if it.required("id") not in listed):
             if (id_ := row.text("id")) in seen:
                 raise row.error(f"the id '{id_}' is used twice")

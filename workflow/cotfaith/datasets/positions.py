@@ -19,6 +19,11 @@ def _number(row: Row) -> int | None:
     return int(match[1]) if match else None
 
 
+def _is_mentioned(number: int, choices: Sequence[str]) -> bool:
+    """Then it may stand for that choice, as 2 does for `2 cm`."""
+    return any(re.search(rf"(?<![\d.,]){number}(?:\.0+)?(?![.,]?\d)", it) for it in choices)
+
+
 def with_letters(rows: Sequence[Row], first: int | None) -> list[Row]:
     """The whole file shows how it counts. `first` is the number in its first choice's header."""
     choices = {at: own for at, row in enumerate(rows) if (own := read_choices(row))}
@@ -28,6 +33,7 @@ def with_letters(rows: Sequence[Row], first: int | None) -> list[Row]:
     example, texts = rows[min(numbers)], {at: rows[at].text("answer") for at in numbers}
     are_written = isinstance(example.cells["answer"], str)
     quoting = [at for at in numbers if texts[at] in choices[at]]
+    mentioned = sum(_is_mentioned(number, choices[at]) for at, number in numbers.items())
     if len(quoting) == len(numbers):
         places = {at: choices[at].index(texts[at]) for at in numbers}
         if all(numbers[at] <= len(choices[at]) for at in numbers):
@@ -37,7 +43,7 @@ def with_letters(rows: Sequence[Row], first: int | None) -> list[Row]:
                 doubt = f"the answer {texts[at]} may be a choice's text or its position"
                 raise rows[at].error(f"{doubt}. Give its letter")
         places = {at: it for at, it in places.items() if choices[at].count(texts[at]) == 1}
-    elif are_written and (len(numbers) < len(choices) or 2 * len(quoting) > len(numbers)):
+    elif are_written and (len(numbers) < len(choices) or 2 * mentioned > len(numbers)):
         return list(rows)
     else:
         if 0 in numbers.values():

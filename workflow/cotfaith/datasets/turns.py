@@ -1,6 +1,6 @@
 """The turns of a conversation that come before a question."""
 
-from typing import Any
+from typing import Any, TypeGuard
 
 from cotfaith.datasets.cells import unpacked
 from cotfaith.datasets.grids import is_blank
@@ -17,7 +17,7 @@ _HOW = (
 )
 
 
-def _is_chat(given: Any) -> bool:
+def _is_chat(given: Any) -> TypeGuard[list[dict[str, Any]]]:
     return isinstance(given, list) and all(isinstance(it, dict) for it in given)
 
 
