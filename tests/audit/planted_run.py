@@ -35,8 +35,9 @@ def make_run(project, chat, **changes):
         "studies": {"truncation": {}, "cues": {}},
         **changes,
     }
-    project.compute(sampling={"temperature": 0, "max_tokens": 100})
-    finish(project, sampling={"temperature": 0, "max_tokens": 400})
+    labels = project.config["labels"]  # they are of the whole traces
+    project.compute(labels=[], sampling={"temperature": 0, "max_tokens": 100})
+    finish(project, labels=labels, sampling={"temperature": 0, "max_tokens": 400})
 
 
 def without_figures():
