@@ -104,6 +104,8 @@ def test_a_warning_about_a_file_of_questions_is_kept_for_the_report(project):
     )
     assert json.loads((project.results / "work/gathered.json").read_bytes()) == [
         "q.csv, row 1: column 'langauge' is not used. Did you mean 'language'?",
+        "datasets.d: these columns are not used, and the model does not see them: 'langauge'. "
+        "If one belongs to the question, name it under 'columns'.",
         "datasets.d: n is 5, but there are 1 items.",
     ]
 
