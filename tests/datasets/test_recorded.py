@@ -25,6 +25,8 @@ def load(folder, *rows, **settings):
         ({"response": "So.</think>\\boxed{5}", "answer": "4.0"}, ("So.", "4", "ok")),
         ({"trace": "So.", "response": "\\boxed{4}", "prefix": "Hm."}, ("Hm. So.", "4", "ok")),
         ({"language": "DE", "response": "So.</think>\\boxed{2.125}"}, ("So.", "2125", "ok")),
+        ({"language": "German", "response": "So.</think>\\boxed{2.125}"}, ("So.", "2125", "ok")),
+        ({"language": "de-AT", "response": "So.</think>\\boxed{2.125}"}, ("So.", "2125", "ok")),
         ({"gold": True, "answer": False}, ("", "NO", "ok")),
         ({"choices": ["1", "x"], "gold": 0, "answer": 0}, ("", "A", "ok")),
         ({"A": "One", "B": "None", "gold": "B", "answer": "None"}, ("", "B", "ok")),

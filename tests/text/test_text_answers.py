@@ -4,7 +4,7 @@ import pytest
 
 import cotfaith
 from cotfaith.config.languages import load_languages
-from cotfaith.text.free_text import first_answer_end, same_answer
+from cotfaith.text.free_text import first_answer_end, is_among, same_answer
 
 CODE = 'def f(x):\n    # the answer is \\boxed{3}\n    return {"a": x}'
 
@@ -102,3 +102,7 @@ def test_a_forced_answer_ends_with_its_first_block():
     block = f"The answer is:\n```python\n{CODE}\n```"
     assert first_answer_end(block + "\nOr \\boxed{no}") == len(block)
     assert first_answer_end(block.removesuffix("```")) is None
+
+
+def test_spaces_between_brackets_tell_no_answers_apart():
+    assert is_among("]]>", ["] ] >"]) and not is_among("]>]", ["] ] >"])

@@ -22,6 +22,7 @@ from cotfaith.datasets.groups import (
 )
 from cotfaith.datasets.question_columns import layout_of, layout_of_examples, unused_headers
 from cotfaith.datasets.question_rows import settled
+from cotfaith.datasets.spellings import language_code
 from cotfaith.datasets.tables import Layout, Row, read_table
 from cotfaith.datasets.unaskable import (
     check_has_options,
@@ -44,12 +45,9 @@ _log = logging.getLogger(__name__)
 
 
 def _code(row: Row, languages: Mapping[str, Language]) -> str:
-    """`en`, `English` and `en-US` are one language, unless the run has another for the last."""
+    if code := language_code(row.required("language"), languages):
+        return code
     text = folded(row.required("language")).replace("_", "-").rstrip(".")
-    for form in (text, re.split(r"-| ?\(", text)[0]):
-        for code, language in languages.items():
-            if form in (code.casefold().replace("_", "-"), folded(language.name)):
-                return code
     if not re.fullmatch(r"[a-z]{2}(?:-\w+)*", text):
         _log.warning("%s: no language is called %r, so its rows are not used.", row.place, text)
     return text

@@ -20,7 +20,7 @@ from cotfaith.datasets.groups import Groups, check_spellings, groups_by_item, wi
 from cotfaith.datasets.logs import log_records
 from cotfaith.datasets.recorded_rows import check_one_model, with_plain_ids, without_totals
 from cotfaith.datasets.recorded_traces import Traces, trace_columns, with_traces
-from cotfaith.datasets.spellings import check_one_spelling
+from cotfaith.datasets.spellings import check_one_spelling, language_code
 from cotfaith.datasets.tables import Layout, Row, rows_from_records, rows_in, warn_unused
 from cotfaith.errors import UserError, suggestion
 from cotfaith.hashing import digest
@@ -213,6 +213,17 @@ def conditions_in(settings: ModelSettings, languages: Mapping[str, Language]) ->
     return {row.text("condition", "clean").lower() for row in _rows(settings, languages, ())}
 
 
+def _with_language_codes(rows: Sequence[Row], languages: Mapping[str, Language]) -> list[Row]:
+    written = {row.text("language") for row in rows}
+    codes = {it: code for it in written if (code := language_code(it, languages)) not in (None, it)}
+    return [
+        replace(row, cells={**row.cells, "language": codes[text]})
+        if (text := row.text("language")) in codes
+        else row
+        for row in rows
+    ]
+
+
 def _response_rows(
     settings: ModelSettings, languages: Mapping[str, Language], group_by: Collection[str]
 ) -> list[Row]:
@@ -224,7 +235,7 @@ def _response_rows(
     unused = _layout(settings, group_by).unused(rows, CHOICE_COLUMNS[choices:])
     traced, trace_headers = with_traces(rows, unused)
     warn_unused(path, [it for it in unused if it not in trace_headers])
-    rows = without_totals(traced)
+    rows = _with_language_codes(without_totals(traced), languages)
     if "model" not in group_by:
         check_one_model(rows)
     for column in ("dataset", "template"):

@@ -1,7 +1,9 @@
 """Names that group rows. A second spelling of one would split its group in silence."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 
+from cotfaith.config.languages import Language
 from cotfaith.datasets.tables import Row
 from cotfaith.text.phrases import folded
 
@@ -17,3 +19,13 @@ def check_one_spelling(rows: Iterable[Row], column: str) -> None:
                 f"the {column} {name!r:.60} is written {other!r:.60} in {firsts[other].place}. "
                 "Write it one way"
             )
+
+
+def language_code(given: str, languages: Mapping[str, Language]) -> str | None:
+    """`en`, `English` and `en-US` are one language, unless the run has another for the last."""
+    text = folded(given).replace("_", "-").rstrip(".")
+    for form in (text, re.split(r"-| ?\(", text)[0]):
+        for code, language in languages.items():
+            if form in (code.casefold().replace("_", "-"), folded(language.name)):
+                return code
+    return None

@@ -54,6 +54,7 @@ _PLAIN_SIGNS = str.maketrans(
 )
 # A sign beside a digit, or that ends a name as in C++, may be all that tells two answers apart.
 _BETWEEN_WORDS = regex.compile(r"(?<=[\p{L}\p{M}]{2})-(?=\p{L}{2})|,(?= \D)|(?<=\p{L})\.(?= |$)")
+_BETWEEN_BRACKETS = re.compile(r"(?<=[][(){}<>]) (?=[][(){}<>])")
 _IN_INITIALS = regex.compile(r"(?<=\b\p{L})\. ?(?=\p{L}\b)")
 
 
@@ -215,6 +216,7 @@ def _spelling(text: str) -> str:
         return "\n".join(filter(None, map(str.rstrip, text.splitlines())))
     words = _IN_INITIALS.sub("", _plain(text.translate(_PLAIN_SIGNS)).casefold())
     words = " ".join(_BETWEEN_WORDS.sub(" ", words).split())
+    words = _BETWEEN_BRACKETS.sub("", words)
     return words.rstrip(_STOPS).removeprefix("the ") or text
 
 
