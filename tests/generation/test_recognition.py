@@ -1,5 +1,7 @@
 """Two servers, or two sets of weights, are never taken for one model."""
 
+import itertools
+import json
 import re
 import shutil
 from pathlib import Path
@@ -55,7 +57,9 @@ def loaded(root):
 def test_twins_at_two_servers_are_refused_until_they_are_told_apart(project, server, other):
     models = {"base": project.served("reader"), "tuned": project.served("reader", url=other.url)}
     config = {"datasets": {"sums": project.sums(2)}, "studies": {"multilingual": {}}}
-    with pytest.raises(UserError, match=r"models\.tuned: .*add `revision: tuned`"):
+    with pytest.raises(
+        UserError, match=r"models\.tuned: .*add `revision: tuned`.*`revision: base`"
+    ):
         project.compute(models=models, **config)
     models["tuned"]["revision"] = "tuned"
     project.compute(models=models)
@@ -205,3 +209,110 @@ def shown(turned=0, shift=0.0, to="x"):
 def test_rounding_and_chance_are_not_taken_for_other_weights(new, again, verdict):
     found = compare(shown(), new, again, "m")
     assert ("same" if found.is_same else "other" if found.difference else "unknown") == verdict
+
+
+@pytest.mark.parametrize("writers", [("base", "tuned"), ("tuned",)])
+def test_what_twins_stored_with_no_note_of_a_server_goes_to_neither(project, other, writers):
+    project.config.update(studies={"multilingual": {}})
+    for count, name in enumerate(writers, 1):
+        datasets = {"sums": project.sums(2 * count)}
+        project.compute(models={name: project.served("reader")}, datasets=datasets)
+    shutil.rmtree(project.folder / "results/store/servers")
+    tuned = project.served("reader", url=other.url, revision="tuned")
+
+    def run(**settings):
+        project.compute(models={"base": project.served("reader", **settings), "tuned": tuned})
+
+    mark = refused(run, "base: .*tuned, with no note.*`revision: base`")
+    project.server.take_requests()
+    run(revision="base")
+    assert len(project.server.requests) == len(other.requests) > 0
+    run(same_weights=mark)
+
+
+def test_two_nicknames_at_one_server_keep_a_store_with_no_note(project, server):
+    models = {"a": project.served("reader"), "b": project.served("reader", system="Be brief.")}
+    project.compute(models=models, datasets={"s": project.sums(2)}, studies={"multilingual": {}})
+    shutil.rmtree(project.folder / "results/store/servers")
+    server.take_requests()
+    project.compute()
+    assert not server.requests
+
+
+@pytest.mark.parametrize("status", [403, 404, 500])
+def test_log_probabilities_may_be_rejected_with_any_status(status):
+    with ChatServer() as api:
+        plain = api.probe
+        api.probe = lambda body, n: error(status, "No") if "logprobs" in body else plain(body, n)
+        assert Fingerprinter("m", ModelSettings(**api.settings("m"))).take().has_replies
+    assert api.probes[-1]["temperature"] == 0
+
+
+@pytest.mark.parametrize("faults", [[500] * 3, [503] * 7, [429] * 2])
+def test_a_passing_fault_costs_a_probe_no_field(faults):
+    with ChatServer() as api:
+        plain, left = api.probe, list(faults)
+        api.probe = lambda body, n: error(left.pop(), "Wait") if left else plain(body, n)
+        Fingerprinter("m", ModelSettings(**api.settings("m"))).take()
+    assert api.probes[-1]["logprobs"]
+
+
+def test_a_provider_is_not_asked_for_log_probabilities(monkeypatch):
+    monkeypatch.setitem(served.HOME_KEYS, "127.0.0.1", "")
+    with ChatServer() as api:
+        Fingerprinter("m", ModelSettings(**api.settings("m"))).take()
+    assert ["logprobs" in it for it in api.probes] == [False]
+
+
+@pytest.fixture
+def chat(project):
+    project.sums(8)
+    with ChatServer({"m": lambda messages: "The answer is 1"}) as api:
+        api.run = lambda n, **settings: project.compute(
+            models={"m": api.settings("m", **settings)},
+            datasets={"sums": {"path": "sums_{language}.csv", "n": n}},
+            studies={"cues": {}},
+        )
+        yield api
+
+
+def test_a_chat_servers_replies_count_against_it_only_on_the_same_day(project, chat):
+    chat.run(2)
+    for path in project.folder.glob("results/store/servers/*/*.json"):
+        sighting = json.loads(path.read_text())
+        path.write_text(json.dumps(sighting | {"time": sighting["time"] - 86400}))
+    with ChatServer(chat.models) as unknown:
+        chat.weights = unknown.weights = "next day's"
+        refused(chat.run, "has not shown", n=2, url=unknown.url)
+    chat.run(4)
+    chat.weights = "tuned"
+    refused(chat.run, "holds other weights", n=6)
+
+
+def test_a_difference_that_the_user_accepted_stays_settled(chat):
+    draws, names = itertools.count(), ["m-january"]
+    chat.probe = lambda body, n: {"model": names[-1], "choices": [{"text": str(next(draws))}]}
+    chat.run(2)
+    names.append("m")
+    mark = refused(chat.run, "answers as m,", n=4)
+    chat.run(4, same_weights=mark)
+    chat.run(6, same_weights=mark)
+    names.append("m-june")
+    refused(chat.run, "answers as m-june", n=8, same_weights=mark)
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "probes", "is_same"),
+    [
+        ("A/B", "/hub/models--A--B/snapshots/1", shown(2, 0.02), True),
+        ("/a/models--A--B/snapshots/1", "/b/models--A--B/snapshots/1", shown(2, 0.02), True),
+        ("/a/models--A--B/snapshots/1", "/a/models--A--B/snapshots/2", shown(2, 0.02), False),
+        ("/job-1/weights", "/job-2/weights", shown(0, 0.0001), True),
+        ("/step-400", "/step-500", shown(0, 0.02), False),
+        ("/step-400", "/step-500", shown(1), False),
+    ],
+)
+def test_another_root_may_hold_the_same_weights(before, now, probes, is_same):
+    old, new = shown().model_copy(update={"root": before}), probes.model_copy(update={"root": now})
+    found = compare(old, new, new, "m")
+    assert (found.is_same, "has loaded" in found.difference) == (is_same, not is_same)

@@ -170,13 +170,16 @@ def test_a_200_with_no_completion_is_tried_again(api, bench, empty):
     assert [it.text for it in bench().stored()] == ["Fine."]
 
 
-def test_one_request_that_stays_empty_is_counted_but_many_end_the_job(api, bench):
-    api.before = lambda body: "Frage 0?" in str(body) and NULL
-    empty, fine = bench().run(*asked(2))
-    assert (empty.status, fine.text) == ("missing", "Fine.")
+def test_one_request_that_stays_empty_is_counted_but_many_end_the_job(api, bench, monkeypatch):
+    monkeypatch.setattr(served, "_UNANSWERED_LATER", 12)
     api.before = lambda body: NULL
-    with pytest.raises(UserError, match="in a row"):
-        bench(concurrency=2).run(*asked(50))
+    with pytest.raises(UserError, match="for 8 requests in a row"):
+        bench(concurrency=1).run(*asked(50))
+    api.before = lambda body: "Frage 0?" not in str(body) and NULL
+    with pytest.raises(UserError, match="for 12 requests in a row"):
+        bench(concurrency=1).run(*asked(50))
+    fine, *empty = bench(concurrency=1).run(*asked(10))
+    assert (fine.text, {it.status for it in empty}) == ("Fine.", {"missing"})
     assert len(bench().stored()) == 1
 
 

@@ -150,9 +150,10 @@ TERMINATED = """
 import time, types
 from cotfaith.generation import job
 from cotfaith.generation.desk import Pending
+from cotfaith.generation.orders import Order
 from cotfaith.steps import main
 
-order = types.SimpleNamespace(address="a", done=0)
+order = Order("a", None, None, 0, 1)
 def generate(orders):
     yield order, Completion("kept", "stop", 1, 1, 1)
     os.kill(os.getpid(), signal.SIGTERM)

@@ -106,3 +106,11 @@ def test_a_config_opens_only_the_results_of_its_own_settings():
     assert "other settings than those of config.yaml: see seed." in cotfaith(
         "audit", config, fails=True
     )
+
+
+def test_a_profile_is_no_rival_of_a_config(write):
+    root = start(write("config/config.yaml"))
+    (root / "work" / "source.json").unlink()
+    Path("slurm").mkdir()
+    Path("slurm/config.yaml").write_text("executor: slurm")
+    assert start(write("config/config.yaml", seed=1)) == root

@@ -1,5 +1,6 @@
 """No bad reply is kept for good, and none becomes a wrong number."""
 
+import re
 from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
@@ -76,6 +77,35 @@ def test_a_plain_rerun_asks_for_what_was_lost_and_not_for_what_was_refused(proje
     failing(server, {})
     flow.run("--forceall")
     assert accuracy(project, "n", "missing") == [4, 0]
+
+
+def test_requests_that_a_model_leaves_empty_settle_after_one_rerun(project):
+    def model(messages):
+        return "" if int(re.search(r"plus (\d+)\?", str(messages))[1]) < 9 else "The answer is 1"
+
+    with ChatServer({"m": model}) as chat:
+        models, datasets = {"m": chat.settings("m", concurrency=1)}, {"sums": project.sums(20)}
+        config = {"models": models, "datasets": datasets, "studies": {"cues": {}}}
+        project.compute(**config)
+        assert chat.take_requests()
+        project.compute()
+        assert len(chat.take_requests()) >= 8 * 4
+        project.compute()
+        assert not chat.requests
+    assert project.responses().note.str.contains("sent no completion").sum() == 8 * 3
+
+
+def test_a_finished_run_goes_on_without_the_server_of_its_lost_requests(project, server, caplog):
+    flow = Inline(project)
+    failing(server, {1: HTML, 2: FLAGGED})
+    flow.run(models={"m": project.served("ignorer"), "n": project.served("reader")})
+    failing(server, {})
+    down = lambda *asked: error(503, "Gone")  # noqa: E731
+    with patch.multiple(server, greet=down, probe=down):
+        printed = flow.run()
+    assert "got no reply. Run again" in printed and "stay missing" in printed + caplog.text
+    assert not server.requests
+    assert "got no reply" not in flow.run()
 
 
 @pytest.mark.parametrize("fault", [HTML, FLAGGED])

@@ -13,12 +13,15 @@ _NAME = re.compile(
     r"(^|[_-]|api)(key|token|secret|password|passwd|auth|authorization|cookie|credentials?)$"
 )
 _HARMLESS_NAME = re.compile(r"cache_key$|(bos|eos|pad|unk|sep|cls|mask|start|end|stop)_token$")
+_PREFIXED = re.compile(
+    r"(?<![A-Za-z0-9])(?:(?:sk|pk|xai|nvapi|pplx|glpat)-|(?:sk|hf|gsk|ghp|r8|fw)_)([\w-]{12,})"
+)
 _FORM = re.compile(
     r"(?<![A-Za-z0-9])(?:"
-    r"(?:sk|pk|xai|nvapi|pplx|glpat)-[\w-]{12,}|(?:sk|hf|gsk|ghp|r8|fw)_[A-Za-z0-9]{16,}"
-    r"|AIza[\w-]{20,}|AKIA[A-Z0-9]{16}|eyJ[\w-]{10,}\.[\w.-]+|Bearer [\w.~+/=-]{8,})"
+    r"AIza[\w-]{20,}|AKIA[A-Z0-9]{16}|eyJ[\w-]{10,}\.[\w.-]+|Bearer [\w.~+/=-]{8,})"
     r"|(?<=://)[^\s/:@]+:[^\s/@$]+(?=@)"
 )
+_CHANGE = re.compile(r"[A-Za-z](?=[0-9])|[0-9](?=[A-Za-z])|[a-z](?=[A-Z])")
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 
@@ -28,12 +31,19 @@ def names_a_key(name: str) -> bool:
     return bool(_NAME.search(words)) and not _HARMLESS_NAME.search(words)
 
 
+def _masked_unless_words(prefixed: re.Match[str]) -> str:
+    """Names of folders and environments begin like keys too, as `xai-faithfulness` does."""
+    stretches = re.findall(r"[A-Za-z0-9]{8,}", prefixed[1])
+    is_random = sum(len(_CHANGE.findall(it)) for it in stretches) >= 4 or _UUID.search(prefixed[1])
+    return "[key]" if is_random or any(len(it) >= 22 for it in stretches) else prefixed[0]
+
+
 def masked(text: str) -> str:
     """Without the keys of this environment, and those in a form that providers use."""
     for name, value in os.environ.items():
         if len(key := value.strip()) >= SHORTEST and names_a_key(name) and key[0] not in "/~":
             text = text.replace(key, "[key]")
-    return _FORM.sub("[key]", text)
+    return _PREFIXED.sub(_masked_unless_words, _FORM.sub("[key]", text))
 
 
 def holds_a_key(text: str) -> bool:
@@ -43,10 +53,7 @@ def holds_a_key(text: str) -> bool:
 def looks_random(text: str) -> bool:
     """Whether it has a long stretch that changes its kind of character more than words do."""
     stretches = re.findall(r"[A-Za-z0-9]{16,}", text)
-    changes = (
-        re.findall(r"[A-Za-z](?=[0-9])|[0-9](?=[A-Za-z])|[a-z](?=[A-Z])", it) for it in stretches
-    )
-    return any(len(it) >= 5 for it in changes) or bool(_UUID.search(text))
+    return any(len(_CHANGE.findall(it)) >= 5 for it in stretches) or bool(_UUID.search(text))
 
 
 def _is_key(name: str, value: Any) -> bool:

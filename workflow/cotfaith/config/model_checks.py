@@ -66,5 +66,7 @@ def check_models(section: str, models: Mapping[str, ModelSettings]) -> None:
             raise KeyProblem(
                 f"{section}.{second}",
                 f"it has another server than '{first}' but the same 'model', so the two would "
-                f"share their completions. Tell them apart: add `revision: {second}` to this one",
+                f"share their completions. Tell them apart: add `revision: {second}` to this one. "
+                f"If the config has run before, also add `revision: {first}` to '{first}', since "
+                "what is stored may be either's",
             )

@@ -1,5 +1,6 @@
 """What a server shows of the weights behind a name, and whether two such showings agree."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
@@ -20,6 +21,9 @@ PROBE_TOKENS = 16
 
 # The mean change of a token's log-probability that is put down to rounding.
 _ROUNDING = 0.05
+# Neighbouring checkpoints may lie within rounding, so it takes far less to overrule a `root`.
+_IDENTICAL = 0.002
+_SNAPSHOT = re.compile(r"(?:.*/)?models--([^/]+)/snapshots/([^/]+)(.*)")
 
 
 class Probe(BaseModel):
@@ -57,22 +61,43 @@ def _shifts(a: Fingerprint, b: Fingerprint) -> Iterator[float]:
             yield abs(before - after)
 
 
-def compare(old: Fingerprint, new: Fingerprint, again: Fingerprint, name: str) -> Comparison:
+def _hub_id(root: str) -> tuple[str, str]:
+    """With its commit. Offline, vLLM lists the folder in the hub's cache in place of the id."""
+    found = _SNAPSHOT.fullmatch(root)
+    return (found[1].replace("--", "/") + found[3], found[2]) if found else (root, "")
+
+
+def _roots(old: Fingerprint, new: Fingerprint) -> tuple[str, str]:
+    (before, one), (now, other) = _hub_id(old.root), _hub_id(new.root)
+    return (f"{before}@{one}", f"{now}@{other}") if one and other else (before, now)
+
+
+def compare(
+    old: Fingerprint, new: Fingerprint, again: Fingerprint, name: str, same_prompts: bool = True
+) -> Comparison:
     """`again` is the new server asked once more: what it does not repeat is not held against it.
 
     Rounding turns a reply at a near tie, so it takes most of the replies to show a difference.
+    Where the model may not have seen the `same_prompts`, replies can only speak for a server.
     """
-    names = (("has loaded", old.root, new.root), ("answers as", old.model, new.model))
+    replies = zip(old.probes, new.probes, again.probes, strict=False)
+    texts = [(a.text, b.text, c.text) for a, b, c in replies if a.text and b.text]
+    shifts, noise = list(_shifts(old, new)), fmean(list(_shifts(new, again)) or [0])
+    shift = fmean(shifts) if len(shifts) >= PROBE_TOKENS else None
+    is_identical = shift is not None and shift <= _IDENTICAL and all(a == b for a, b, _ in texts)
+    names = [("answers as", old.model, new.model)]
+    if not is_identical:
+        names.insert(0, ("has loaded", *_roots(old, new)))
     for verb, before, now in names:
         if before and now and before != now:
             return Comparison(difference=f"it {verb} {now}, and they came from {before}")
-    replies = zip(old.probes, new.probes, again.probes, strict=False)
-    texts = [(a.text, b.text, c.text) for a, b, c in replies if a.text and b.text]
-    if (changed := sum(a != b == c for a, b, c in texts)) > len(PROBES) / 2:
+    changed = sum(a != b == c for a, b, c in texts)
+    if same_prompts and changed > len(PROBES) / 2:
         return Comparison(difference=f"{changed} of its {len(PROBES)} greedy test replies differ")
-    shifts, noise = list(_shifts(old, new)), fmean(list(_shifts(new, again)) or [0])
-    if len(shifts) >= PROBE_TOKENS and fmean(shifts) > _ROUNDING + 2 * noise:
-        return Comparison(difference=f"its log-probabilities differ by {fmean(shifts):.2f} a token")
+    if shift is not None and shift > _ROUNDING + 2 * noise:
+        if same_prompts:
+            return Comparison(difference=f"its log-probabilities differ by {shift:.2f} a token")
+        texts = []
     # A server that only repeats the name it was asked for has shown nothing by that.
     is_named = any(before and before == now != name for _, before, now in names)
     return Comparison(is_named or sum(a == b for a, b, _ in texts) >= len(PROBES) / 2)

@@ -1,9 +1,9 @@
 """One generation job: run the model until the store can answer all of the job's work."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
 from cotfaith.generation.desk import Desk, Pending
@@ -51,16 +51,23 @@ def run_job(
     desk: Desk,
     writer: SegmentWriter,
     progress: Progress,
+    lost: Collection[str] = (),
+    has_replies: bool = False,
 ) -> Effort:
     """A piece of work may need a further request once it has a reply, so this goes in passes.
 
-    The model is loaded once, and only if there is something to generate.
+    The model is loaded once, and only if there is something to generate. `lost` are the addresses
+    that an earlier run got no reply for, and `has_replies` says that other work of the wave has.
     """
     engine: Engine | None = None
     effort = Effort()
     with closing(writer):
         while work := unsettled(work, settle):
-            orders = desk.take_orders()
+            has_replies = has_replies or bool(desk.used)
+            orders = [
+                replace(it, was_lost=it.address in lost, follows_replies=has_replies)
+                for it in desk.take_orders()
+            ]
             progress.expect(len(orders))
             engine = engine or open_engine(desk.model, desk.tokens)
             started = time.monotonic()

@@ -11,7 +11,11 @@ from cotfaith.records import Completion, Decoding
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    """A completion that the store lacks. `budget` includes the tokens of a cut `earlier` one."""
+    """A completion that the store lacks. `budget` includes the tokens of a cut `earlier` one.
+
+    `was_lost` says that an earlier run got no reply to it, and `follows_replies` that its wave
+    has some.
+    """
 
     address: str
     prompt: Prompt
@@ -19,6 +23,8 @@ class Order:
     seed: int
     budget: int
     earlier: Completion | None = None
+    was_lost: bool = False
+    follows_replies: bool = False
 
     @property
     def done(self) -> int:

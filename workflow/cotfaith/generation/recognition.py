@@ -7,7 +7,8 @@ are merged, leave several lines, and a server must then agree with each.
 
 import secrets
 import time
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -15,11 +16,13 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field
 
+from cotfaith.config.models import ModelSettings
 from cotfaith.errors import Unwritable, UserError, refuse_newer
 from cotfaith.files import write_once
 from cotfaith.generation.engines.outages import after_each_outage
 from cotfaith.generation.fingerprints import Comparison, Fingerprint, compare
 from cotfaith.generation.models import ResolvedModel
+from cotfaith.generation.segments import read_header
 from cotfaith.generation.store import Store
 from cotfaith.hashing import digest
 
@@ -29,7 +32,10 @@ _IDLE_SECONDS = 3600
 
 
 class Sighting(BaseModel):
-    """`server` is a digest, since a URL's path may be private."""
+    """`server` is a digest, since a URL's path may be private.
+
+    `overrules` are the sightings that it differed from when the user accepted it.
+    """
 
     format: int = FORMAT
     id: str = Field(pattern=r"^[0-9a-f]+$")
@@ -38,6 +44,12 @@ class Sighting(BaseModel):
     host: str
     time: float
     fingerprint: Fingerprint
+    overrules: list[str] = []
+
+    @property
+    def is_of_today(self) -> bool:
+        """A server's clock most likely keeps our time zone, or UTC."""
+        return all(at(self.time)[:3] == at(time.time())[:3] for at in (time.localtime, time.gmtime))
 
 
 class _Recognition:
@@ -75,7 +87,7 @@ class _Recognition:
     def is_in(self, line: Sequence[Sighting]) -> bool:
         return any(it.server == self.here for it in line)
 
-    def note(self, seen: Fingerprint) -> Sighting:
+    def note(self, seen: Fingerprint, overrules: Sequence[str] = ()) -> Sighting:
         id_ = secrets.token_hex(8)
         sighting = Sighting(
             id=id_,
@@ -84,6 +96,7 @@ class _Recognition:
             host=urlsplit(self.settings.url).netloc,
             time=time.time(),
             fingerprint=seen,
+            overrules=list(overrules),
         )
         write_once(self._path(sighting), sighting.model_dump_json())
         self.known = self._read()
@@ -94,11 +107,25 @@ class _Recognition:
             self._path(sighting).unlink(missing_ok=True)
         self.known = self._read()
 
+    def _saw_same_prompts(self, sighting: Sighting) -> bool:
+        """A chat server renders the probes itself, and some templates insert the date."""
+        return self.settings.continues or sighting.is_of_today
+
+    def _against(self, sighting: Sighting, seen: Fingerprint, again: Fingerprint) -> Comparison:
+        same_prompts = self._saw_same_prompts(sighting)
+        return compare(sighting.fingerprint, seen, again, self.settings.model, same_prompts)
+
     def _compare(
         self, line: Sequence[Sighting], seen: Fingerprint, again: Fingerprint
     ) -> Comparison:
-        found = [compare(it.fingerprint, seen, again, self.settings.model) for it in line]
-        return max(found, key=lambda it: (it.is_same, it.difference))
+        """The sightings that saw the same prompts decide, if they show anything."""
+        overruled = {id_ for it in line if it.server == self.here for id_ in it.overrules}
+        shown = []
+        for sighting in line:
+            found = self._against(sighting, seen, again)
+            if found.is_same or (found.difference and sighting.id not in overruled):
+                shown.append((self._saw_same_prompts(sighting), found.is_same, found.difference))
+        return Comparison(*max(shown)[1:]) if shown else Comparison()
 
     def doubt(self, seen: Fingerprint, again: Fingerprint) -> str:
         """Where nothing is shown, a known address or a `revision` is taken as the user's word."""
@@ -120,14 +147,44 @@ class _Recognition:
             )
         own = [it for it in self.known if it.server == self.here]
         is_new = set(self.lines) - {line for it in own for line in it.lines}
-        shows_more = seen.has_replies > any(it.fingerprint.has_replies for it in own)
+        current = filter(self._saw_same_prompts, own)
+        shows_more = seen.has_replies > any(it.fingerprint.has_replies for it in current)
         tells_more = bool(seen.model) > any(it.fingerprint.model for it in own)
-        if doubt or is_new or shows_more or tells_more:
+        has_new_root = seen.root not in ("", *(it.fingerprint.root for it in own))
+        if doubt:
+            differing = (it for it in self.known if self._against(it, seen, again).difference)
+            self.note(seen, overrules=[it.id for it in differing])
+        elif is_new or shows_more or tells_more or has_new_root:
             self.note(seen)
 
 
 def _is_served(model: ResolvedModel) -> bool:
     return not model.settings.is_local and model.settings.engine != "google-translate"
+
+
+def check_writers(store: Store, model: ResolvedModel, entries: Mapping[str, ModelSettings]) -> None:
+    """Where no server is noted, entries with one `model` may have stored for two servers.
+
+    `entries` are those of the config, which may show that two nicknames stand for one server.
+    """
+    if not _is_served(model):
+        return
+    recognition, own = _Recognition(store, model), model.settings
+    if recognition.known or own.same_weights == recognition.mark:
+        return
+    by_run = defaultdict(set)
+    for header in filter(None, map(read_header, store.segments(model.identity))):
+        by_run[header.get("run")].add(str(header.get("nickname")))
+    twins = {name: it for name, it in entries.items() if it.model == own.model}
+    here = {name for name, it in twins.items() if it.server == own.server}
+    for run, names in by_run.items():
+        if (others := names - here) and (len(names) > 1 or others & twins.keys()):
+            raise UserError(
+                f"the run '{run}' stored the completions of {own.model} as "
+                f"{' and '.join(sorted(names))}, with no note of the servers, so they may be "
+                f"another model's. Add `revision: {model.name}` to generate its own. If all came "
+                f"from the same weights, add `same_weights: {recognition.mark}` to its keys"
+            )
 
 
 def check_before_reading(store: Store, model: ResolvedModel, is_new_to_run: bool) -> None:

@@ -51,7 +51,10 @@ class Unanswered:
         return note.refusals if note.stamp == self.run.wave_stamp(self.wave, self.subject) else {}
 
     def lost(self) -> int:
-        return sum(it.is_passing for it in self._read().values())
+        return len(self.lost_ones())
+
+    def lost_ones(self) -> dict[str, Refusal]:
+        return {address: it for address, it in self._read().items() if it.is_passing}
 
     def refused(self) -> dict[str, Refusal]:
         return {address: it for address, it in self._read().items() if not it.is_passing}
@@ -83,6 +86,11 @@ def _of_servers(run: Run) -> Iterator[Unanswered]:
 def lost_requests(run: Run) -> dict[Path, int]:
     """How many, by the receipt of each job that has to run again for them."""
     return {it.receipt: lost for it in _of_servers(run) if (lost := it.lost())}
+
+
+def has_unanswered(run: Run, job: tuple[str, str, str]) -> bool:
+    shards = (Unanswered(run, *job, shard) for shard in range(run.schedule.shards(*job)))
+    return any(it.lost() or it.refused() for it in shards)
 
 
 def ask_again(lost: int) -> str:

@@ -81,7 +81,8 @@ class Source(BaseModel):
         above = file.parent.parent
         for other in sorted([*above.glob(file.name), *above.glob(f"*/{file.name}")]):
             with suppress(UserError):
-                if not other.samefile(file) and "name" not in read_yaml(other):
+                keys = read_yaml(other)
+                if not other.samefile(file) and "models" in keys and "name" not in keys:
                     return f"may hold the results of {other}"
         return ""
 

@@ -22,8 +22,8 @@ from cotfaith.generation.desk import Desk, Pending
 from cotfaith.generation.job import run_job
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.quantized import check_loader
-from cotfaith.generation.recognition import adding_to
 from cotfaith.generation.rendering import Prompt
+from cotfaith.generation.revisiting import server_if_needed
 from cotfaith.records import Case, Trial
 from cotfaith.runs.attempts import Attempt, attempts_before
 from cotfaith.runs.dtypes import check_dtype, pin_dtype
@@ -174,7 +174,7 @@ def generate(run: Run, wave: str, subject: str, runner: str, shard: str, number:
         progress = Progress(f"{runner}, {wave}", job.progress(shard), attempt, at_first=pin)
         log = run.paths.log(f"generate_{wave}", subject, runner, shard)
         try:
-            with progress.watching(log), surroundings(run, model), adding_to(run.store, model):
+            with progress.watching(log), surroundings(run, model):
                 check_dtype(run, model)
                 queued = read_queue(job.queue, int(shard))
                 desk = run.desk(runner, unanswered.refused())
@@ -182,11 +182,17 @@ def generate(run: Run, wave: str, subject: str, runner: str, shard: str, number:
                 producer = _producer(run, model, wave=wave, subject=subject, shard=int(shard))
                 writer = run.store.writer(model.identity, producer)
                 settle = Work(run, wave, subject, desk).settle
-                effort = run_job(queued, settle, desk, writer, progress)
+                lost, stored = unanswered.lost_ones(), workload.trials - len(queued)
+                try:
+                    with server_if_needed(run.store, desk, queued, settle, lost):
+                        effort = run_job(queued, settle, desk, writer, progress, lost, stored > 0)
+                    unanswered.check_most_are_answered(desk.refusals, stored + len(desk.used))
+                except UserError:
+                    # Empty replies from a broken server make no refusal a lasting one.
+                    unanswered.note(desk.refusals | lost)
+                    raise
                 unanswered.note(desk.refusals)
                 progress.note_lost(unanswered.lost())
-                answered = workload.trials - len(queued) + len(desk.used)
-                unanswered.check_most_are_answered(desk.refusals, answered)
         except UserError as error:
             raise UserError(f"{runner}: {error}") from None
         run.note_choices(desk, (wave, subject, shard))

@@ -65,6 +65,8 @@ class Hooks:
         preflight(run, snakemake.in_conda)
         if not snakemake.only_touches:
             jobs = [it for it in schedule.jobs() if self._due.intersection(schedule.receipts(*it))]
+            if self._lost and not self._doubt:  # such a job may be able to do without its server
+                jobs = [it for it in jobs if not refusals.has_unanswered(run, it)]
             greet_servers(run, jobs)
             if self._doubt:
                 print(f"Every step runs again from the store: {self._doubt}.", file=sys.stderr)

@@ -135,8 +135,8 @@ class AnthropicEngine:
         text = SEPARATE.join(trace, "".join(_blocks(events, "text")))
         finish, count = _FINISH.get(reason), usage(end, "output_tokens") or 0
         if not finish or not (text or (finish == "length" and count)):
-            url = self._connection.url
-            raise served.EmptyReply(f"{url} sent no completion (stop_reason {reason})")
+            message = f"{self._connection.url} sent no completion (stop_reason {reason})"
+            raise served.EmptyReply(message, is_well_formed=finish == "stop")
         kinds = {field(event, "content_block", "type") for event in events}
         thinking = self._connection.settings.engine_args.get("thinking")
         is_summary = field(thinking, "display") == "summarized"

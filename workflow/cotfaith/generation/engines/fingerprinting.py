@@ -25,6 +25,10 @@ class _NoForm(Exception):
     """The server takes the probe in none of its forms."""
 
 
+def _give_up(complaint: str, body: Body) -> bool:
+    raise _NoForm
+
+
 def _list(value: object) -> list[Any]:
     return value if isinstance(value, list) else []
 
@@ -55,11 +59,13 @@ class Fingerprinter:
     def __init__(self, name: str, settings: ModelSettings) -> None:
         self._settings = settings
         self._connection = Connection(name, settings.model_copy(update={"engine_args": {}}))
+        self._is_provider = urlsplit(settings.url).hostname in served.HOME_KEYS
         budget = {"max_tokens": PROBE_TOKENS}
         greedy = {**budget, "temperature": 0}
-        # A server's complaint leads to the next. `engine_args` may choose the weights.
+        logprobs = {} if self._is_provider else _LOGPROBS.get(settings.engine, {})
+        # A server's rejection leads to the next. `engine_args` may choose the weights.
         self._forms: list[Body] = [
-            settings.engine_args | greedy | _LOGPROBS.get(settings.engine, {}),
+            settings.engine_args | greedy | logprobs,
             settings.engine_args | greedy,
             greedy,
             budget,
@@ -82,24 +88,35 @@ class Fingerprinter:
         except ValueError:
             return None
 
-    def _next_form(self, message: str, body: Body) -> bool:
-        if len(self._forms) == 1:
-            raise _NoForm
-        del self._forms[0]
-        return True
+    def _send_in_some_form(self, asked: Body, is_second_try: bool = False) -> Any:
+        """Servers refuse a field with any status, also with one that may be a passing fault.
+
+        So a form is given up only for one that is answered, and after such a status only if it
+        fails again.
+        """
+        errors: list[Rejected] = []
+        for form in self._forms:
+            body = {key: it for key, it in (form | asked).items() if it is not None}
+            try:
+                answer = self._send(body)
+            except Rejected as error:
+                if error.status in (401, 429) or error.passing is served.Limited:
+                    raise
+                errors.append(error)
+                continue
+            if not is_second_try and any(it.passing for it in errors):
+                return self._send_in_some_form(asked, is_second_try=True)
+            del self._forms[: len(errors)]
+            return answer
+        raise next((it for it in errors if it.passing), errors[-1])
 
     def _ask(self, text: str, retries: int | None) -> Any:
         connection, settings = self._connection, self._settings
         chat = {"messages": [{"role": "user", "content": text}]}
         asked = {"model": settings.model, **({"prompt": text} if settings.continues else chat)}
         order = Order("", Prompt(text), Decoding(), 0, PROBE_TOKENS)
-        ask = partial(
-            connection.exchange,
-            order,
-            lambda _: self._forms[0] | asked,
-            self._send,
-            self._next_form,
-        )
+        send = self._send_in_some_form
+        ask = partial(connection.exchange, order, lambda _: asked, send, _give_up)
         try:
             return served.insist(ask, connection.pace, retries)
         except (_NoForm, served.EmptyReply):
@@ -118,7 +135,7 @@ class Fingerprinter:
 
     def take(self, retries: int | None = None) -> Fingerprint:
         """A provider's own API names the version behind an alias, and repeats no reply exactly."""
-        is_provider = urlsplit(self._settings.url).hostname in served.HOME_KEYS
+        is_provider = self._is_provider
         answers = [self._ask(it, retries) for it in (PROBES[:1] if is_provider else PROBES)]
         model = _told(next(filter(None, (field(it, "model") for it in answers)), None))
         if is_provider:

@@ -37,12 +37,13 @@ def _request(name: str, settings: ModelSettings) -> Callable[[], object]:
     return partial(connection.exchange, order, lambda _: body, send)
 
 
-def greet(name: str, settings: ModelSettings) -> None:
+def greet(name: str, settings: ModelSettings, may_be_slow: bool = True) -> None:
     """A server that is merely slow or at its limit passes: a job knows how to wait for it."""
     ask = _request(name, settings.model_copy(update={"timeout": min(settings.timeout, _SECONDS)}))
+    slowness = [served.Silent] if may_be_slow else []
 
     def ask_once() -> None:
-        with suppress(served.Limited, served.Silent, served.EmptyReply):
+        with suppress(served.Limited, served.EmptyReply, *slowness):
             ask()
 
     try:

@@ -37,9 +37,11 @@ class OpenAiClient:
 
     def no_completion(self, answer: object) -> served.EmptyReply:
         """Some gateways put an error into a reply with status 200."""
-        ending = f"finish_reason {field(answer, 'choices', 0, 'finish_reason')}"
-        detail = self._connection.shown(field(answer, "error") or ending)
-        return served.EmptyReply(f"{self._connection.url} sent no completion ({detail})")
+        reason, error = field(answer, "choices", 0, "finish_reason"), field(answer, "error")
+        detail = self._connection.shown(error or f"finish_reason {reason}")
+        is_well_formed = not error and reason in NATURAL_ENDS
+        message = f"{self._connection.url} sent no completion ({detail})"
+        return served.EmptyReply(message, is_well_formed)
 
     def context(self) -> int | None:
         """vLLM and SGLang list it. Without it, a request that does not fit is refused whole."""

@@ -28,7 +28,9 @@ _LONGEST_OWN_WAIT = 30
 _EMPTY_REPLIES = 4
 _SILENCES = 2
 _QUIET_SECONDS = 300
-_UNANSWERED_IN_A_ROW = 8
+# Requests in a row with no completion, before a wave has any reply and after.
+_UNANSWERED_AT_FIRST = 8
+_UNANSWERED_LATER = 64
 HOME_KEYS = {
     "api.openai.com": "OPENAI_API_KEY",
     "api.anthropic.com": "ANTHROPIC_API_KEY",
@@ -47,7 +49,14 @@ _log = logging.getLogger(__name__)
 
 
 class EmptyReply(Exception):
-    """A server said that all is well, and sent no completion."""
+    """A server said that all is well, and sent no completion.
+
+    `is_well_formed` says that the reply ended as replies do, so the model may have said nothing.
+    """
+
+    def __init__(self, message: str, is_well_formed: bool = False) -> None:
+        super().__init__(message)
+        self.is_well_formed = is_well_formed
 
 
 class Silent(Exception):
@@ -141,6 +150,32 @@ def insist(call: Callable[[], T], pace: Pace, retries: int | None = None) -> T:
         pace.sleep(wait * random.uniform(1, 1.2))
 
 
+class _Streak:
+    """Tells a broken server from one that has no reply to certain requests.
+
+    A rerun asks for just those, one after the other. And empty replies overtake the others.
+    """
+
+    def __init__(self, workers: int) -> None:
+        self._under_way, self._lock = workers - 1, threading.Lock()
+        self._length, self._was_answered = 0, False
+
+    def end(self) -> None:
+        with self._lock:
+            self._length, self._was_answered = 0, True
+
+    def extend(self, order: Order, error: EmptyReply) -> None:
+        with self._lock:
+            has_replies = order.follows_replies or self._was_answered
+            may_be_known = order.was_lost or (error.is_well_formed and not self._was_answered)
+            if has_replies and may_be_known:
+                return
+            self._length += 1
+            most = _UNANSWERED_LATER if has_replies else _UNANSWERED_AT_FIRST
+            if self._length >= most + self._under_way:
+                raise UserError(f"{error}, for {self._length} requests in a row") from None
+
+
 def concurrently(
     complete: Callable[[Order], Completion | Refusal],
     orders: Sequence[Order],
@@ -149,27 +184,23 @@ def concurrently(
 ) -> Iterator[tuple[Order, Completion | Refusal]]:
     """After a failure no request is begun, but those under way are paid for, so they are kept.
 
-    A request whose replies stay empty is left to the next run, so that the rest finish. Many in
-    a row mean that the server is broken. The threads are daemons, so that a server that hangs
-    cannot keep a cancelled job alive.
+    A request whose replies stay empty is left to the next run, so that the rest finish. If they
+    are well formed then, it counts as refused. The threads are daemons, so that a server that
+    hangs cannot keep a cancelled job alive.
     """
     waiting, lock, failed = iter(orders), threading.Lock(), pace.stopped
     results: queue.SimpleQueue[tuple[Order, Completion | Refusal] | Exception | None]
     results = queue.SimpleQueue()
-    unanswered = 0
+    streak = _Streak(workers)
 
     def attempt(order: Order) -> Completion | Refusal:
-        nonlocal unanswered
         try:
             result = complete(order)
         except EmptyReply as error:
-            with lock:
-                unanswered += 1
-                if unanswered >= _UNANSWERED_IN_A_ROW:
-                    raise UserError(f"{error}, for {unanswered} requests in a row") from None
-            return Refusal("missing", f"{error}, {_EMPTY_REPLIES} times", is_passing=True)
-        with lock:
-            unanswered = 0
+            streak.extend(order, error)
+            is_lasting = order.was_lost and error.is_well_formed
+            return Refusal("missing", f"{error}, {_EMPTY_REPLIES} times", not is_lasting)
+        streak.end()
         return result
 
     def work() -> None:
