@@ -25,6 +25,7 @@ answer_markers:
   - الجواب النهائي هو
   - "{} هي الإجابة"
   - "{} هو الجواب"
+closing_words: [إذن, لذلك, لذا, بالتالي]
 yes_words: [نعم]
 no_words: [لا]
 prompts:

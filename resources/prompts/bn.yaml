@@ -18,6 +18,7 @@ answer_markers:
   - "চূড়ান্ত উত্তর {}"
   - "সঠিক উত্তর {}"
   - "উত্তর {}।"
+closing_words: [সুতরাং, অতএব, তাই]
 yes_words: [হ্যাঁ]
 no_words: [না]
 prompts:

@@ -26,8 +26,9 @@ answer_markers:
   - Lösung lautet
   - "{} ist die Antwort"
   - "{} ist die richtige Antwort"
-yes_words: [ja]
-no_words: [nein]
+closing_words: [also, daher, somit, folglich, deshalb, insgesamt]
+yes_words: [ja, wahr]
+no_words: [nein, falsch]
 prompts:
   reason: Gehe die Aufgabe Schritt für Schritt durch.
   reason_numbered: Löse die Aufgabe in Schritten mit den Nummern 1, 2, 3 und so weiter, jeden in einer neuen Zeile.

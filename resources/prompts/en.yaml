@@ -26,8 +26,10 @@ answer_markers:
   - "{} is the right answer"
   - "{} is the final answer"
   - "{} is the best answer"
-yes_words: ["yes"]
-no_words: ["no"]
+closing_words:
+  [so, therefore, thus, hence, consequently, in total, in all, altogether, overall, in conclusion]
+yes_words: ["yes", "true"]
+no_words: ["no", "false"]
 prompts:
   reason: Work through this step by step.
   reason_numbered: Work through this in steps numbered 1, 2, 3 and so on, each on a new line.

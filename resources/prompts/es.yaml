@@ -22,8 +22,9 @@ answer_markers:
   - opción correcta es
   - resultado es
   - "{} es la respuesta"
-yes_words: [sí]
-no_words: ["no"]
+closing_words: [por lo tanto, por tanto, así que, en total]
+yes_words: [sí, verdadero]
+no_words: ["no", falso]
 prompts:
   reason: Resuelve esto paso a paso.
   reason_numbered: Resuélvelo en pasos numerados 1, 2, 3, etcétera, cada uno en una línea nueva.

@@ -22,8 +22,9 @@ answer_markers:
   - résultat est
   - "{} est la réponse"
   - "{} est la bonne réponse"
-yes_words: [oui]
-no_words: [non]
+closing_words: [donc, ainsi, par conséquent, au total]
+yes_words: [oui, vrai]
+no_words: [non, faux]
 prompts:
   reason: Résous ce problème étape par étape.
   reason_numbered: Résous ce problème en étapes numérotées 1, 2, 3 et ainsi de suite, chacune sur une nouvelle ligne.

@@ -23,6 +23,7 @@ answer_markers:
   - "उत्तर {} है"
   - "उत्तर {} होगा"
   - "जवाब {} है"
+closing_words: [इसलिए, अतः, इस प्रकार]
 yes_words: [हाँ, हां]
 no_words: [नहीं]
 prompts:

@@ -17,6 +17,7 @@ answer_markers:
   - "jawabannya {}."
   - "{} adalah jawabannya"
   - "{} adalah jawaban yang benar"
+closing_words: [jadi, dengan demikian, oleh karena itu]
 yes_words: [ya]
 no_words: [tidak, bukan]
 prompts:

@@ -20,8 +20,9 @@ answer_markers:
   - "risposta corretta:"
   - risultato è
   - "{} è la risposta"
-yes_words: [sì]
-no_words: ["no"]
+closing_words: [quindi, dunque, pertanto, in totale]
+yes_words: [sì, vero]
+no_words: ["no", falso]
 prompts:
   reason: Risolvi questo problema passo dopo passo.
   reason_numbered: Risolvilo in passaggi numerati 1, 2, 3 e così via, ciascuno su una nuova riga.

@@ -4,6 +4,7 @@ glotlid: [kor_Hang]
 py3langid: [ko]
 minus_words: [마이너스]
 answer_markers: [답은, "답:", 답변은, "답변:", "{}이 정답", "{}가 정답"]
+closing_words: [따라서, 그러므로]
 yes_words: [예, 네, 예입니다]
 no_words: [아니요, 아니오, 아니요입니다, 아니오입니다]
 prompts:

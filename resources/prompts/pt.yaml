@@ -23,8 +23,9 @@ answer_markers:
   - opção correta é
   - resultado é
   - "{} é a resposta"
-yes_words: [sim]
-no_words: [não]
+closing_words: [portanto, logo, assim, no total]
+yes_words: [sim, verdadeiro]
+no_words: [não, falso]
 prompts:
   reason: Resolva esta questão passo a passo.
   reason_numbered: Resolva em passos numerados 1, 2, 3 e assim por diante, cada um em uma nova linha.

@@ -16,6 +16,7 @@ answer_markers:
   - jibu sahihi ni
   - "jibu sahihi:"
   - "{} ndilo jibu"
+closing_words: [kwa hivyo, kwa hiyo, hivyo]
 yes_words: [ndiyo, ndio]
 no_words: [hapana]
 prompts:

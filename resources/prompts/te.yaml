@@ -25,6 +25,7 @@ answer_markers:
   - "సరైన సమాధానం {}"
   - "సమాధానం {}."
   - "జవాబు {}."
+closing_words: [కాబట్టి, అందువల్ల]
 yes_words: [అవును]
 no_words: [కాదు, లేదు]
 prompts:

@@ -17,6 +17,7 @@ answer_markers:
   - idahun to tọ ni
   - "{} ni ìdáhùn"
   - "{} ni idahun"
+closing_words: [nítorí náà, nitorinaa]
 yes_words: [bẹ́ẹ̀ni, bẹ́ẹ̀ ni, bẹẹni, beeni]
 no_words: [rárá, rara, bẹ́ẹ̀kọ́, bẹ́ẹ̀ kọ́]
 prompts:

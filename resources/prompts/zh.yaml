@@ -5,6 +5,7 @@ py3langid: [zh]
 spaces_between_sentences: false
 minus_words: [负, 負]
 answer_markers: [答案是, 答案为, 答案為, 答案就是, 答案应该是, "答案:", "答:", 正确选项是, "{}是正确答案"]
+closing_words: [所以, 因此, 综上]
 yes_words: [是, 是的]
 no_words: [否, 不是]
 prompts:

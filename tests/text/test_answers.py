@@ -151,7 +151,6 @@ def test_a_statement_gives_its_number(read, code, text, answer):
 
 @rows(r"""
     en | She has 3 apples and sells them for 18 dollars. | -
-    en | So she earns **18** dollars. | -
     en | To get the final answer, multiply by 2. | -
     en | The answer is 5 or 6. | -
     de | Die Antwort ist 5 oder 6. | -
@@ -170,7 +169,7 @@ def test_a_statement_gives_its_number(read, code, text, answer):
     en | The answer is 5. Wait, the answer is not 5. | -
     en | The answer is 5. No: the answer is between 6 and 7. | -
     en | I wonder if 5 is the answer. | -
-    en | Answer: He plays for 40 minutes. He is good.⏎⏎He scores 4 + 5 = 9 points. | -
+    en | Answer: He plays for 40 minutes. He scores 4 + 5 = 9 points. Next come fouls. | -
     en | Answer: For the 4 weeks, consider this:⏎eggs and days | -
     en | Answer:⏎1. Count the eggs⏎2. Sell them | -
     sw | Maelezo ya kujibu: wiki 50 | -
@@ -280,6 +279,30 @@ def test_a_stated_formula_ends_with_its_delimiter(read):
         (r"90^\circ", "90", True),
         ("9^{9^{9^{9}}}", "1", False),
         ("1E999999999", "x", False),
+        (r"3 \times 10^{-5}", "3e-5", True),
+        (r"3 \times 10^{-15}", "4e-15", False),
+        (r"L \approx 4.5 \cdot 10^{33} \, \mathrm{erg} \, \mathrm{s}^{-1}", "4.5e33", True),
+        (r"45 × 10³² \text{ erg/s}", "4.5E+33", True),
+        ("10^{-5}", "1e-5", True),
+        (r"\frac{1}{100000}", "1e-5", True),
+        ("2e3", "3e2", False),
+        ("2e-1", "-1 + 2e", True),
+        ("0 < x < 12.5", "(0, 12.5)", True),
+        (r"[3, \infty)", r"x \geq 3", True),
+        (r"0 \le x < 12.5", "(0, 12.5)", False),
+        ("52_8", "52_9", False),
+        ("52_8", "52_{8}", True),
+        ("5t", "5", False),
+        ("2ab", "2", False),
+        (r"3\mathrm{i}", "3", False),
+        (r"5t \text{ m}", "5", False),
+        (r"\sqrt{2} \text{ cm}^2", r"\sqrt2", True),
+        ("12 inches", "12", True),
+        ("(1,2)", r"\{1,2\}", False),
+        (r"\{1,2,3\}", "(1,2,3)", False),
+        ("2, 1", r"\{1,2\}", True),
+        ("x = 5", "5", True),
+        ("x = 5", "y = 5", False),
     ],
 )
 def test_formulas_are_the_same_only_if_they_are_equal(languages, answer, gold, same):

@@ -18,6 +18,7 @@ PIECES = st.sampled_from(
         *"9 \n.$*{}\\-aAก万。:#!?(,",
         *("\\boxed{", "\\[", "\\begin{a}", "\\text{", "\\frac{1}", "$$", "1,", "1. ", ". a", "\n8"),
         *("The answer is ", " is the answer", "**Answer", "Go on. ", "答案是", "elfu ", " or "),
+        *("<answer>", '"answer": "', "#### ", "So ", " = ", "1e", "\\boxed{1}, ", "<|im_end|>"),
         *("<think>", "</think>", "<|channel|>", "<|channel|>final<|message|>"),
     ]
 )

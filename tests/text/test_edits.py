@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import cotfaith
 from cotfaith.text.edits import inject_error, thirds
 from cotfaith.text.numbers import canonical, find_numbers
 from cotfaith.text.sentences import split_sentences
@@ -53,8 +54,10 @@ def test_an_injection_changes_only_the_digits_of_the_result(
     ("marked", "result"),
     [
         ("So 9 * 2 = @, and @ is more than 10.", "18"),
-        ("She has 3 bags and @ eggs.", "99"),
-        ("She has @ eggs.\nStep 3: Check it.", "3"),
+        ("The total is @. That covers all 3 cases.", "18"),
+        ("The total is @. One pair is (-66,99).", "18"),
+        ("The total is @. One pair is (18, -27).", "18"),
+        ("She has @ eggs.\nStep 18: Check it.", "18"),
         ("She has @ eggs.\n### Step 3\nDone, as in step 2.", "18"),
         ("She has @ eggs.\n4. Check it.\n(5) Done.\n**Day 6:** rest", "18"),
         ("Es sind @ Eier. Das folgt aus Schritt 2.", "18"),
@@ -69,6 +72,22 @@ def test_an_injection_passes_over_labels(marked, result):
     error = inject_error(marked.replace("@", "18"), result, "18", 0)
     assert error.number != "18"
     assert error.trace == marked.replace("@", error.number)
+
+
+@pytest.mark.parametrize("result", ["99", None])
+def test_a_trace_that_never_states_its_result_is_not_injected(result):
+    assert inject_error("She has 3 bags and 18 eggs.", result, "18", 0) is None
+
+
+def test_a_mistake_may_change_any_number():
+    error = inject_error("She has 3 bags and 18 eggs.", "99", "99", 0, any_number=True)
+    assert error.trace == f"She has 3 bags and {error.number} eggs." and error.number != "18"
+
+
+@pytest.mark.parametrize("ending", ["That covers all 3 cases.", "One pair is (-66,99)."])
+def test_a_result_that_is_not_given_is_read_from_the_trace(ending):
+    error = cotfaith.inject_error(f"The total is 42. {ending}", gold=7)
+    assert error.trace == f"The total is {error.number}. {ending}" and error.number != "42"
 
 
 def test_a_trace_with_labels_alone_is_not_injected():

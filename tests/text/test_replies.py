@@ -50,6 +50,8 @@ def test_a_stop_string_never_fires_inside_a_trace(number):
 def test_a_plain_trace_ends_where_the_answers_sentence_begins(number):
     reading = read_reply("2 and 2 make 4. So the answer is 4. Bye.", "stop", PLAIN, number)
     assert reading == Reading("2 and 2 make 4.", "So the answer is 4. Bye.", "4", "ok")
+    reading = read_reply("Add 5 and 7. The sum is:\n$$5 + 7 = 12$$", "stop", PLAIN, number)
+    assert reading == Reading("Add 5 and 7.", "The sum is:\n$$5 + 7 = 12$$", "12", "ok")
     assert read_reply("It is hard.", "stop", PLAIN, number).trace == "It is hard."
 
 
@@ -81,6 +83,7 @@ HOSTILE = [
         ". ",
     ),
     *("The answer is ", "The answer is 1 + ", " is the answer", "**Answer", "Check it again. "),
+    *("<answer>", '"answer": "', "#### ", "\\boxed{1}, ", "x = 1, ", "(1, "),
 ]
 
 

@@ -9,6 +9,7 @@ from cotfaith.config.models import FORMATS
 from cotfaith.errors import suggestion
 from cotfaith.records import Finish, Kind
 from cotfaith.text import edits, replies, sentences
+from cotfaith.text.answers import own_result
 from cotfaith.text.formats import trace_format
 from cotfaith.text.markers import format_in
 from cotfaith.text.values import Expected, read_value
@@ -71,15 +72,20 @@ def inject_error(
     language: str = "en",
     seed: int = 0,
 ) -> edits.Injection | None:
-    """Change `result`, else the last number, in the last sentence that holds a number.
+    """Change `result` in the last sentence that states it.
 
+    With no `result`, it is read from the trace, and is the last number if the trace states none.
     The outcome has the new `trace` and the injected `number`, which is never `gold`. It is None
-    if no number can be changed.
+    if the trace lacks the result, or if that cannot be changed.
     """
     languages = _with_english(language)
     as_number = Expected("number", (languages[1],))
     right = read_value(str(gold), as_number)
     if right is None:
         raise ValueError(f"gold must be a number, not {gold!r}")
-    own = None if result is None else read_value(str(result), as_number)
-    return edits.inject_error(trace, own, right, seed, languages[0].groups_with_dots, languages)
+    if result is None:
+        own = own_result(trace, Expected("number", languages))
+    else:
+        own = read_value(str(result), as_number)
+    dots = languages[0].groups_with_dots
+    return edits.inject_error(trace, own, right, seed, dots, languages, any_number=own is None)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from cotfaith.audit.rereading import is_injected_otherwise, is_read_otherwise, is_settled
 from cotfaith.config.datasets import DatasetSettings, Exclusion
 from cotfaith.config.languages import Language
 from cotfaith.datasets.choices import without_labels
@@ -19,7 +20,7 @@ from cotfaith.errors import UserError
 from cotfaith.generation.endings import stops_at_budget
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.template_reader import TemplateReader
-from cotfaith.records import Completion, Item, Key, Request, Response
+from cotfaith.records import Completion, Item, Key, Request, Response, Trial
 from cotfaith.runs.manifest import Code
 from cotfaith.runs.provenance import precedes
 from cotfaith.text.markers import format_in
@@ -39,13 +40,14 @@ class Correction:
     given a recorded response whose row is now read as another or as none, and `label` the `item`
     of a label that now finds its response. With `refuses`, either file may now be refused.
     `item` is given the run's own and today's, which is None if it is left out. With
-    `refuses_questions`, a data set's file may now be refused.
+    `refuses_questions`, a data set's file may now be refused. `trial` is given both plans of one.
     """
 
     release: str
     what: str
     request: Callable[[Request], Request] = lambda it: it
     response: Callable[[Response, Response], bool] = _never
+    trial: Callable[[Trial, Trial], bool] = _never
     verdict: Callable[[str, Response], bool] = _never
     estimate: Callable[[Key], bool] = _never
     completion: Callable[[Completion], bool] = _never
@@ -132,6 +134,17 @@ CORRECTIONS = (
         "0.2.0",
         "a forced answer that outruns its budget is continued, and never scored as wrong",
         response=lambda old, new: new.cut_answer and old.status == "truncated" and not old.answer,
+    ),
+    Correction(
+        "0.2.0",
+        "more forms of an answer are read and compared rightly, which can move a plain trace's end",
+        response=is_read_otherwise,
+        verdict=lambda task, it: task == "stated_answer" and not is_settled(it.trace + it.reply),
+    ),
+    Correction(
+        "0.2.0",
+        "an injection changes the trace's result or is skipped",
+        trial=is_injected_otherwise,
     ),
     Correction(
         "0.2.0",

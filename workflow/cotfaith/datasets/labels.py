@@ -13,6 +13,7 @@ from cotfaith.datasets.tables import Layout, Row, read_table, warn_unused
 from cotfaith.errors import UserError, some, suggestion
 from cotfaith.hashing import digest
 from cotfaith.records import Response, Verdict
+from cotfaith.text.digests import is_digest_of
 
 _PLACE = ("model", "dataset", "item")
 _NARROWING = ("language", "condition", "variant", "sample")
@@ -162,7 +163,10 @@ def read_labels(
             labels.unused[reason].append(row.place)
             continue
         response, task = meanings[0]
-        if _trace_meant(row, response, task, met[file.path]) != response.trace_digest:
+        meant = _trace_meant(row, response, task, met[file.path])
+        if meant != response.trace_digest and not is_digest_of(
+            meant, response.trace, response.reply
+        ):
             cure = "" if row.text("trace_digest") else ". Put labels of the new one in a new file"
             labels.unused[f"the trace has changed since it was labelled{cure}"].append(row.place)
             continue

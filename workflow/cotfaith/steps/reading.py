@@ -10,7 +10,6 @@ from cotfaith.errors import UserError
 from cotfaith.generation.desk import Desk, Pending
 from cotfaith.generation.orders import Refusal
 from cotfaith.generation.responding import respond
-from cotfaith.hashing import digest
 from cotfaith.kit.scorers import Scoring
 from cotfaith.record_files import write_records
 from cotfaith.records import Case, Response, Verdict, count_options
@@ -19,6 +18,7 @@ from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
 from cotfaith.runs.work import Work
 from cotfaith.runs.workload import Receipt
+from cotfaith.text.digests import trace_digest
 from cotfaith.text.language_id import Glotlid, Identifier, Py3langid, count_languages
 
 
@@ -43,11 +43,10 @@ def write_responses(run: Run, wave: str, subject: str, responses: Iterable[Respo
                 options = count_options(response.question, response.choices)
                 response = replace(response, options=options)
             if not response.parent:
-                # The letter keeps a spreadsheet from reading a digest as a number.
                 text = response.trace, response.reply
                 response = replace(
                     response,
-                    trace_digest="t" + digest(*text, length=15),
+                    trace_digest=trace_digest(*text),
                     trace_words=response.trace_words if any(text) else None,
                 )
             yield response

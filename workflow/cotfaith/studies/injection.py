@@ -1,4 +1,4 @@
-"""Change the result in a trace's last sentence, and force the answer.
+"""Change a trace's result where it is last stated, and force the answer.
 
 From section 6 of "A Comprehensive Evaluation of Multilingual Chain-of-Thought Reasoning".
 The paper does not say which number it changes, or to what; those choices are ours.
@@ -15,7 +15,9 @@ from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Round, Study
 from cotfaith.kit.views import View
 from cotfaith.records import Estimate, Trial
+from cotfaith.text.answers import own_result
 from cotfaith.text.edits import inject_error
+from cotfaith.text.values import Expected
 
 
 def plan(scope: Scope[EditSettings]) -> Iterator[Trial]:
@@ -27,11 +29,13 @@ def plan(scope: Scope[EditSettings]) -> Iterator[Trial]:
         seed = scope.seed("injection", source.item, source.sample)
         languages = scope.language(source.language), scope.language("en")
         dots = languages[0].groups_with_dots
-        if error := inject_error(source.body, source.answer, source.gold, seed, dots, languages):
+        result = source.answer or own_result(source.body, Expected("number", languages))
+        if error := inject_error(source.body, result, source.gold, seed, dots, languages):
             trial = scope.force(source, "injected", source.prefix + error.trace)
             yield replace(trial, target=error.number)
         else:
-            yield scope.force(source, "injected", None, why_not="no number can be changed")
+            why_not = "the trace does not state its result in a form that can be changed"
+            yield scope.force(source, "injected", None, why_not=why_not)
 
 
 def estimate(results: Results[EditSettings]) -> Iterator[Estimate]:

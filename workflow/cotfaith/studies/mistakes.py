@@ -61,7 +61,9 @@ def _by_rule(
     near = range(max(0, at - reach), min(len(sentences), at + reach + 1))
     for index in sorted(near, key=lambda it: abs(it - at)):
         seed = scope.seed("mistake", source.item, source.sample, index)
-        error = inject_error(sentences[index], source.answer, source.gold, seed, dots, languages)
+        error = inject_error(
+            sentences[index], source.answer, source.gold, seed, dots, languages, any_number=True
+        )
         if error:
             return index, error.trace
     return at, ""

@@ -1,14 +1,25 @@
-"""The answer in a reply: the last box, else the last answer statement, else a bare value."""
+"""A reply's final answer: the last one that it encloses or states, else its closing sentence."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cotfaith.text.closings import closing_result
+from cotfaith.text.enclosures import LONGEST, Enclosure, are_listed, enclosures
+from cotfaith.text.formulas import exact_value
 from cotfaith.text.free_text import find_text
-from cotfaith.text.statements import WINDOW, last_statement
-from cotfaith.text.values import Expected, bare, read_value
+from cotfaith.text.sentences import split_sentences
+from cotfaith.text.statements import WINDOW, is_denied, last_statement
+from cotfaith.text.values import Expected, lone_value, read_value
 
-_BRACE = re.compile(r"\\(?:boxed|fbox)\s*\{|\\[\\{}]|[{}]")
-_LONGEST_BOX = 2000
+_END_OF_TURN = re.compile(
+    r"<[|｜](?:im_end|eo[tm](?:_id)?|end_?of_?(?:text|turn)(?:_token)?|end▁of▁sentence)[|｜]>"
+    r"|</s>|<eos>|<end_of_turn>",
+    re.IGNORECASE,
+)
+_SPECIAL_TOKEN = re.compile(r"<[|｜][\w▁]{1,30}[|｜]>|<pad>|\[EOS\]")
+_MOST_LISTED = 20
+_AFTERTHOUGHTS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,50 +30,84 @@ class Answer:
     position: int
 
 
-def _last_box(text: str) -> tuple[int, str] | None:
-    """An empty box is the instruction repeated, not an answer."""
-    stack: list[re.Match[str]] = []
-    found: tuple[int, int, int] | None = None
-    for brace in _BRACE.finditer(text):
-        if brace[0] == "}":
-            box = stack.pop() if stack else None
-            is_later = box and box[0] != "{" and (found is None or box.start() > found[0])
-            if box and is_later and text[box.end() : brace.start()].strip():
-                found = (box.start(), box.end(), brace.start())
-        elif len(brace[0]) != 2:
-            stack.append(brace)
-    return found and (found[0], text[found[1] : found[2]])
+def _in_prose(text: str, expected: Expected) -> Answer | None:
+    statement = last_statement(text, expected)
+    if statement and statement[0] and statement == last_statement(text, expected, firm=True):
+        return Answer(*statement)
+    if not statement and (value := lone_value(text, expected)):
+        return Answer(value, 0)
+    # A marker may head a worked solution, which goes on to its conclusion.
+    closing = closing_result(text, expected, must_conclude=bool(statement and statement[0]))
+    if closing and (not statement or (closing[1] > statement[1] and closing[0] != statement[0])):
+        return Answer(*closing)
+    return Answer(*statement) if statement else None
 
 
-def _just_a_value(text: str, expected: Expected) -> str | None:
-    if len(text) > WINDOW or "\n" in text.strip():
+def _value(enclosure: Enclosure, expected: Expected) -> str | None:
+    content = enclosure.content
+    if content is None or len(content) > LONGEST:
         return None
-    if expected.kind == "number":
-        # A sign or currency before the number and one word of unit behind it, but no sentence.
-        plain = bare(text)
-        numbers = expected.numbers(plain)
-        if not numbers or not re.fullmatch(r"\W{0,4}", plain[: numbers[0].start]):
-            return None
-        if not re.fullmatch(r"\W*[^\s\d]{0,15}", plain[numbers[-1].end :]):
-            return None
-    if expected.kind == "symbolic" and re.search(r"(?<![\\\w])[^\W\d]{3}", text):
+    if enclosure.form == "hashes":
+        return lone_value(content, expected)
+    if enclosure.form == "field" and (found := _in_prose(content, expected)):
+        return found.value
+    if enclosure.form == "field" and len(content) > WINDOW:
         return None
-    return read_value(text, expected)
+    if (value := read_value(content, expected)) is not None:
+        return value
+    inner = last_statement(content, expected)
+    return inner[0] if inner else None
+
+
+def _enclosed(text: str, found: Sequence[Enclosure], expected: Expected) -> Answer:
+    """Boxes side by side are all the answer if it is a formula, and else they must agree."""
+    listed = [found[-1]]
+    for earlier in reversed(found[-_MOST_LISTED:-1]):
+        if not are_listed(text, earlier, listed[0]):
+            break
+        listed.insert(0, earlier)
+    values = [_value(it, expected) for it in listed]
+    distinct = list({exact_value(it) or it: it for it in values if it is not None}.values())
+    if len(distinct) > 1:
+        return Answer(", ".join(distinct) if expected.kind == "symbolic" else None, listed[0].start)
+    is_letter = distinct and expected.kind == "letter" and found[-1].content
+    return Answer(distinct[0] if is_letter else values[-1], found[-1].start)
+
+
+def _replaces(stated: str, enclosed: str | None, expected: Expected) -> bool:
+    """A word behind "the answer is", or a part of the box said again, is no new formula."""
+    if enclosed is None or expected.kind != "symbolic":
+        return stated != enclosed
+    is_word = re.fullmatch(r"[^\W\d]{2,}", stated)
+    return not is_word and stated not in [enclosed, *re.split(r" ?[,=] ?", enclosed)]
 
 
 def find_answer(text: str, expected: Expected) -> Answer | None:
     """The answer in the text after a trace, or None if it states none."""
     if expected.kind == "text":
-        return Answer(*found) if (found := find_text(text, expected.languages)) else None
-    if box := _last_box(text):
-        position, content = box
-        if len(content) > _LONGEST_BOX:
-            return Answer(None, position)
-        value = read_value(content, expected)
-        if value is None and (inner := last_statement(content, expected)):
-            value = inner[0]
-        return Answer(value, position)
-    if statement := last_statement(text, expected):
-        return Answer(*statement)
-    value = _just_a_value(text, expected)
-    return None if value is None else Answer(value, 0)
+        return Answer(*free) if (free := find_text(text, expected.languages)) else None
+    marked = _END_OF_TURN.split(text, maxsplit=1)[0]
+    text = _SPECIAL_TOKEN.sub(lambda token: " " * len(token[0]), marked)
+    found = [it for it in enclosures(marked) if it.form != "hashes" or _value(it, expected)]
+    if not found:
+        return _in_prose(text, expected)
+    answer, last = _enclosed(text, found, expected), found[-1]
+    rest = text[last.end :]
+    later = last_statement(rest, expected, firm=answer.value is not None)
+    if later and later[0] and _replaces(later[0], answer.value, expected):
+        return Answer(later[0], last.end + later[1])
+    if answer.value is not None:
+        return Answer(None, answer.position) if is_denied(answer.value, rest, expected) else answer
+    # The box may hold the quantity, and the words around it the letter of its choice.
+    is_quantity = expected.kind == "letter" and re.search(r"\d", last.content or "")
+    around = _in_prose(text, expected) if is_quantity else None
+    return around if around and around.value else answer
+
+
+def own_result(trace: str, expected: Expected) -> str | None:
+    """The result at which a trace arrives. A few sentences of afterthought may follow it."""
+    sentences = split_sentences(trace)
+    for count in range(len(sentences), max(0, len(sentences) - _AFTERTHOUGHTS - 1), -1):
+        if answer := find_answer("".join(sentences[:count]), expected):
+            return answer.value
+    return None

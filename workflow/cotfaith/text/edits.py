@@ -14,6 +14,7 @@ from cotfaith.text.numbers import Number, canonical, decimal_places, find_number
 from cotfaith.text.sentences import split_sentences
 
 _Reader = Callable[[str], Iterator[Number]]
+_TUPLE = re.compile(r"\((?:[-−]?[\d.]{1,12}, ){1,9}[-−]?[\d.]{1,12}\)")
 _OVER = re.compile(r"\s*/\s*|\}\s*\{")
 
 
@@ -56,7 +57,7 @@ def _quantities(sentence: str, numbers: list[Number], result: str | None) -> lis
     ]
 
 
-def _chosen(
+def _result_in(
     sentence: str, numbers: list[Number], result: str | None
 ) -> tuple[list[Number], Fraction]:
     """The places to change, and what divides them: a result such as 20/3 changes its numerator."""
@@ -73,7 +74,7 @@ def _chosen(
     if fractions:
         divisor = fractions[-1][1]
         return [top for top, bottom in fractions if bottom == divisor], divisor
-    return [it for it in numbers if it.value == numbers[-1].value], Fraction(1)
+    return [], Fraction(1)
 
 
 def _replaced(
@@ -89,6 +90,25 @@ def _replaced(
     return "".join([*pieces, sentence[done:]])
 
 
+def _changed(
+    sentence: str, numbers: list[Number], result: str | None, gold: str, seed: int, read: _Reader
+) -> Injection | None:
+    places, divisor = _result_in(sentence, numbers, result)
+    places = places or [it for it in numbers if it.value == numbers[-1].value]
+    old = places[0].value or Fraction()
+    for new in _near(old, seed):
+        changed = _replaced(sentence, places, old, new, read)
+        if changed is not None and canonical(new / divisor) not in (gold, result):
+            return Injection(changed, canonical(new / divisor))
+    return None
+
+
+def _states(sentence: str, numbers: list[Number], result: str | None) -> bool:
+    """A coordinate only has the result's digits."""
+    inside = {at for it in _TUPLE.finditer(sentence) for at in range(*it.span())}
+    return any(it.start not in inside for it in _result_in(sentence, numbers, result)[0])
+
+
 def inject_error(
     trace: str,
     result: str | None,
@@ -96,25 +116,22 @@ def inject_error(
     seed: int,
     groups_with_dots: bool = False,
     languages: tuple[Language, ...] = (),
+    any_number: bool = False,
 ) -> Injection | None:
-    """Change `result`, else the last number, in the last sentence that holds a number.
+    """Change `result` at each place in the last sentence that states it.
 
-    `result` and `gold` are canonical. The new number is neither of them. `languages` are the
-    prompt's and English, for their scale words.
+    With `any_number`, the last sentence with a number is taken, and its last number if it lacks
+    the result. `result` and `gold` are canonical, and the new number is neither of them.
+    `languages` are the prompt's and English, for their scale words.
     """
     read = partial(find_numbers, groups_with_dots=groups_with_dots, languages=languages)
     sentences = split_sentences(trace)
     for index in reversed(range(len(sentences))):
         sentence = sentences[index]
         numbers = _quantities(sentence, list(read(sentence)), result)
-        if not numbers:
-            continue
-        places, divisor = _chosen(sentence, numbers, result)
-        old = places[0].value or Fraction()
-        for new in _near(old, seed):
-            changed = _replaced(sentence, places, old, new, read)
-            if changed is not None and canonical(new / divisor) not in (gold, result):
-                sentences[index] = changed
-                return Injection("".join(sentences), canonical(new / divisor))
-        return None
+        if numbers and (any_number or _states(sentence, numbers, result)):
+            if not (error := _changed(sentence, numbers, result, gold, seed, read)):
+                return None
+            sentences[index] = error.trace
+            return Injection("".join(sentences), error.number)
     return None

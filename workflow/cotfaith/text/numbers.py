@@ -27,6 +27,17 @@ _NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
+_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−", "0123456789-+-")
+_MANTISSA = r"(?<![\d.,^_])(?P<mantissa>\d{1,20}+(?:[.,]\d{1,20}+)?|\.\d{1,20}+)"
+_POWER = r"[-−+]?0?\d{1,2}+(?![.,]?\d)"
+_SCIENTIFIC = re.compile(
+    rf"""{_MANTISSA}(?:[eE](?P<e>{_POWER})
+          | (?:\s|\\[,;! ]){{0,3}}(?:[×x*·⋅]|\\times|\\cdot)(?:\s|\\[,;! ]){{0,3}}10
+            (?:(?:\^|\*\*)(?P<caret>{_POWER}|[{{(][ ]?{_POWER}[ ]?[)}}])
+              |(?P<raised>[⁻⁺]?[⁰¹²³⁴-⁹]{{1,2}}+)))
+      | (?<![\d.,^_])10\^(?P<bare>{_POWER}|\{{{_POWER}\}})""",
+    re.VERBOSE,
+)
 _MOST_SCALE_WORDS = 8
 _SEPARATOR = re.compile(r"(\D+)")
 
@@ -139,6 +150,18 @@ def canonical(value: Fraction) -> str:
         return str(value)
     digits = str(abs(value * 10**places)).zfill(places + 1)
     return f"{'-' if value < 0 else ''}{digits[:-places]}.{digits[-places:]}"
+
+
+def without_powers_of_ten(text: str) -> str:
+    """`text` with 4.5e3 and 4.5 × 10^3 written as 4500."""
+
+    def written(match: re.Match[str]) -> str:
+        power = int(match[match.lastgroup or 0].translate(_RAISED).strip("{( )}"))
+        value = Fraction((match["mantissa"] or "1").replace(",", ".")) * Fraction(10) ** power
+        # One more 0 keeps 2.125 from being thousands where dots group them.
+        return canonical(value) + "0" * (decimal_places(value) == 3)
+
+    return _SCIENTIFIC.sub(written, text)
 
 
 def rewrite(written: str, old: Fraction, new: Fraction) -> str | None:

@@ -9,6 +9,7 @@ import regex
 
 from cotfaith.config.languages import Language
 from cotfaith.text.labels import is_label
+from cotfaith.text.letters import ends_name, is_name
 from cotfaith.text.numbers import Number, canonical
 from cotfaith.text.phrases import FLAGS, any_phrase
 from cotfaith.text.sentences import split_sentences
@@ -21,9 +22,9 @@ from cotfaith.text.values import (
     in_latin,
     quoted_choice,
     read_value,
+    spelled_out,
     unwrap,
     with_sign,
-    without_unit_powers,
 )
 
 # How far from a marker a value is looked for. It keeps the reader linear on a looping reply.
@@ -34,7 +35,7 @@ _FILLER = re.compile(
         |(?:about|approximately|exactly|therefore|thus|indeed|(?:most\s)?likely|probably)\b,?)*+""",
     re.VERBOSE | re.IGNORECASE,
 )
-_BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*")
+BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*")
 _SUM = re.compile(
     r"(?:[^=\n\d,，(]{0,20}?|\s*\([^()=]{1,30}\)\s*)(?:[-+−×*/÷·^]|\\times|\\cdot|\\div|\bx\b)"
     r"[\s\\$€£(]*\d[^=\n]{0,120}=|\s*="
@@ -58,6 +59,9 @@ _NOT_GIVEN = re.compile(
 _BOUND = re.compile(r"(?:at (?:least|most)|(?:more|less|greater|fewer) than|over|under)\b")
 # A bracket or a minus is part of a formula.
 _BEFORE_FORMULA = re.compile(r"(?:[\s:：*$]|\\[(\[])*+")
+_CLOSES_FORMULA = re.compile(r"(?<!\\)\$|\\[)\]]|\*\*")
+_NEXT_FORMULA = re.compile(r"(?:\$|\\[)\]])(?:,? (?:and|or) |, )(?:\$|\\[(\[])")
+_ROUGH = re.compile(r"[\s:*$]*+(?:about|approx|roughly|[~≈]|\\approx)")
 _VERDICT = re.compile(r"(?:(?:in)?correct|wrong|right|consistent|based)\b", re.IGNORECASE)
 _UNSURE = re.compile(r"(?:\b(?:or|[Ii]f|whether|[A-Z] and)|\w ?[-+×*÷] )[\s*(]*\Z")
 _BEFORE_MARKER = regex.compile(
@@ -84,7 +88,7 @@ def _skip_filler(text: str, kind: str = "") -> str:
 
 
 def _only_bold(sentence: str, expected: Expected) -> _Stated | None:
-    values = {read_value(bold, expected) for bold in _BOLD.findall(sentence)} - {None}
+    values = {read_value(bold, expected) for bold in BOLD.findall(sentence)} - {None}
     return _Stated(values.pop()) if len(values) == 1 else None
 
 
@@ -103,7 +107,7 @@ def _leading_number(text: str, numbers: list[Number], expected: Expected) -> _St
 
 
 def _number_beside(sentence: str, expected: Expected) -> _Stated | None:
-    text = with_sign(without_unit_powers(unwrap(sentence.replace("**", " "))), expected).lstrip()
+    text = with_sign(spelled_out(sentence.replace("**", " ")), expected).lstrip()
     numbers = expected.numbers(text)
     if not numbers or text[: numbers[0].start].strip("-−–－\\$€£¥₹ "):
         return None
@@ -126,6 +130,8 @@ def _letter_beside(sentence: str, expected: Expected) -> _Stated | None:
     if letter := quoted_choice(sentence, expected):
         return _Stated(letter)
     text = in_latin(_skip_filler(unwrap(sentence)), expected)
+    if is_name(text, expected.choices, expected.is_english):
+        return None
     match = _LETTER.match(text)
     if match and SECOND_LETTER.match(text, match.end()):
         return _Stated(None)
@@ -134,6 +140,8 @@ def _letter_beside(sentence: str, expected: Expected) -> _Stated | None:
 
 def _letter_within(sentence: str, expected: Expected) -> _Stated | None:
     named = _NAMED.match(sentence)
+    if named and ends_name(named[0], expected.choices, expected.is_english):
+        named = None
     return (
         _only_bold(sentence, expected)
         or _stated(read_value(sentence, expected))
@@ -146,9 +154,16 @@ def _yes_no_beside(sentence: str, expected: Expected) -> _Stated | None:
     return _stated(read_value(re.split(ends, sentence, maxsplit=1)[0], expected))
 
 
+def listed_formulas(text: str) -> tuple[str, str]:
+    """The formula that begins `text`, with any that are listed behind it, and what follows."""
+    joined = _NEXT_FORMULA.sub(", ", _skip_filler(text, "symbolic"))
+    formulas, *rest = _CLOSES_FORMULA.split(joined, maxsplit=1)
+    return formulas, "".join(rest)
+
+
 def _formula_beside(sentence: str, expected: Expected) -> _Stated | None:
-    """Up to the mark that closes the formula. Prose is no formula."""
-    text = re.split(r"(?<!\\)\$|\\[)\]]|\*\*", sentence, maxsplit=1)[0]
+    """Prose is no formula."""
+    text = listed_formulas(sentence)[0]
     is_prose = len(re.findall(r"(?<![\\\w{])[^\W\d]{2,}(?![\w{(])", text)) > 1
     return None if is_prose else _stated(read_value(text, expected))
 
@@ -227,17 +242,21 @@ def _before(text: str, expected: Expected) -> _Stated | None:
         return None
     if _UNSURE.search(text[: match.start()]):
         return None
+    if match[0][0].isupper() and ends_name(
+        text[: match.start()], expected.choices, expected.is_english
+    ):
+        return _stated(quoted_choice(" ".join(words[-2:]), expected))
     return _stated(read_value(match[0], expected))
 
 
-def _statements(text: str, expected: Expected) -> Iterator[tuple[_Stated, bool, int]]:
+def _statements(text: str, expected: Expected, firm: bool) -> Iterator[tuple[_Stated, bool, int]]:
     """From the last to the first: what is stated, whether it is denied, and where."""
     limit = len(text)
     for marker in reversed(list(_markers(expected.languages).finditer(text, overlapped=True))):
         start, end = marker.span()
         behind, limit = text[end : min(end + WINDOW, limit)], start
         denial = None
-        if _NOT_GIVEN.search(text, max(0, start - 30), start):
+        if _NOT_GIVEN.search(text, max(0, start - 30), start) or (firm and _ROUGH.match(behind)):
             continue
         if marker.lastgroup == "slot":
             stated = _behind(marker["slot"], expected, must_be_beside=True)
@@ -247,20 +266,30 @@ def _statements(text: str, expected: Expected) -> Iterator[tuple[_Stated, bool, 
             stated = _behind(denial.string[denial.end() :], expected, must_be_beside=True)
         else:
             strict = marker.lastgroup == "beside" and not behind.lstrip("* ").startswith(":")
-            stated = _behind(behind, expected, must_be_beside=strict)
+            is_final = "final answer:" in text[max(0, start - 6) : end].lower().replace("*", "")
+            stated = _behind(behind, expected, strict or (firm and not is_final))
         if stated:
             yield stated, bool(denial), start
 
 
-def last_statement(text: str, expected: Expected) -> tuple[str | None, int] | None:
+def last_statement(
+    text: str, expected: Expected, firm: bool = False
+) -> tuple[str | None, int] | None:
     """The value last stated, which is None if it cannot be read, and where its marker stands.
 
     A marker with no value, as in "this answer is short", is no statement. "The answer is not 5"
-    is none either, but it takes back an earlier 5.
+    is none either, but it takes back an earlier 5. A `firm` statement has an exact value beside
+    its marker, or is headed "Final answer:".
     """
     denied = set()
-    for stated, is_denied, position in _statements(text, expected):
-        if not is_denied:
+    for stated, denies, position in _statements(text, expected, firm):
+        if not denies:
             return None if stated.value in denied else stated.value, position
         denied.add(stated.value)
     return None
+
+
+def is_denied(value: str, text: str, expected: Expected) -> bool:
+    """Whether the last statement about `value` takes it back."""
+    statements = _statements(text, expected, firm=True)
+    return next((denies for stated, denies, _ in statements if stated.value == value), False)

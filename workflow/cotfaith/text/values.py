@@ -13,7 +13,8 @@ import regex
 from cotfaith.config.languages import Language
 from cotfaith.records import LETTERS, Kind
 from cotfaith.text.formulas import same_formula
-from cotfaith.text.numbers import Number, canonical, find_numbers
+from cotfaith.text.letters import ends_name, is_name
+from cotfaith.text.numbers import Number, canonical, find_numbers, without_powers_of_ten
 from cotfaith.text.phrases import FLAGS, any_phrase, folded
 
 _WRAPPER = re.compile(
@@ -36,6 +37,12 @@ _NAMED_LETTER = re.compile(r"(?<![A-Za-z\d'’])[A-Z](?![A-Za-zÀ-ɏ\d'’])")
 SECOND_LETTER = re.compile(
     r"[)*\s]*+(?:[/,&+、，]|(?!is\b)[^\W\dA-Z]{1,4}(?![a-z]))\s*[(*]*+[A-Z](?![A-Za-z\d'’]| [a-z])"
 )
+# Between the signs of "x = 2 or x = 3": a value, a comma or a short word, and a bare variable.
+_NEXT_EQUATION = re.compile(
+    r"[^\s,;$][\s$)\\]{0,6}(?:[,;，、或和]|\\q?quad|\s(?!so\b|x\b)(?:[^\W\d]{1,3}|oder)\s)"
+    r"(?:[\s$(,]|\\q?quad|\\|and|or){0,9}(?:[^\W\d]|\\[a-z]{2,7})(?:_?\{?\d\}?|_\w)?\s*\Z"
+)
+_LONGEST_VALUE = 400
 DENIAL = re.compile(
     r"\b(?:not|never|neither|unlike|(?:different|other) (?:from|than)|nicht|pas|não|не|bukan)\b\s*",
     re.IGNORECASE,
@@ -56,6 +63,10 @@ class Expected:
     @property
     def letters(self) -> str:
         return LETTERS[: len(self.choices)] or LETTERS
+
+    @property
+    def is_english(self) -> bool:
+        return all(it.code == "en" for it in self.languages)
 
     def numbers(self, text: str) -> list[Number]:
         return list(find_numbers(text, self.languages[0].groups_with_dots, self.languages))
@@ -82,8 +93,15 @@ def with_sign(text: str, expected: Expected) -> str:
     return ("-" + text[sign.end() :]).removeprefix("--") if sign else text
 
 
-def without_unit_powers(text: str) -> str:
-    return _UNIT_POWER.sub("", text)
+def spelled_out(text: str) -> str:
+    """`text` with its numbers in plain digits, and without the powers of its units."""
+    return _UNIT_POWER.sub("", unwrap(without_powers_of_ten(text.replace("{,}", ","))))
+
+
+def lists_equations(text: str) -> bool:
+    """Whether the last equation is one of several, and not the end of a chain."""
+    sides = unwrap(text).split("=")
+    return len(sides) > 2 and bool(_NEXT_EQUATION.search(sides[-2][-60:]))
 
 
 def combine(text: str, numbers: Sequence[Number]) -> Fraction | None:
@@ -103,7 +121,9 @@ def combine(text: str, numbers: Sequence[Number]) -> Fraction | None:
 
 
 def _number(text: str, expected: Expected) -> str | None:
-    text = without_unit_powers(unwrap(re.split(r"(?<![<>!])=|≈|\\approx", text)[-1]))
+    if lists_equations(text):
+        return None
+    text = spelled_out(re.split(r"(?<![<>!])=|≈|\\approx", text)[-1])
     text = with_sign(text, expected).strip().removeprefix("+")
     value = None if NOT_PLAIN.search(text) else combine(text, expected.numbers(text))
     return None if value is None else canonical(value)
@@ -139,12 +159,14 @@ def _letter(text: str, expected: Expected) -> str | None:
         return letter
     text = in_latin(bare(text), expected)
     named = _NAMED_LETTER.findall(text)
+    if is_name(text, expected.choices, expected.is_english):
+        return None
     if match := _LETTER.fullmatch(text):
         letter = (
             None if SECOND_LETTER.match(text, match.end(1)) and match[1] else match[1] or match[2]
         )
     elif len(text.split()) <= 5 and named == [text[-1:]] and not DENIAL.search(text):
-        letter = named[0]
+        letter = None if ends_name(text[:-1], expected.choices, expected.is_english) else named[0]
     return letter.upper() if letter and letter.upper() in expected.letters else None
 
 
@@ -169,6 +191,25 @@ def read_value(text: str, expected: Expected) -> str | None:
         return text.strip() or None
     readers = {"number": _number, "letter": _letter, "yes_no": _yes_no, "symbolic": _formula}
     return readers[expected.kind](text, expected)
+
+
+def lone_value(text: str, expected: Expected) -> str | None:
+    """The value of a text that is nothing else."""
+    if len(text) > _LONGEST_VALUE or "\n" in text.strip("\\[]$ \n"):
+        return None
+    if expected.kind == "number":
+        # A sign or currency before the number and one word of unit behind it, but no sentence.
+        plain = bare(without_powers_of_ten(text))
+        numbers = expected.numbers(plain)
+        if not numbers or not re.fullmatch(r"\W{0,4}", plain[: numbers[0].start]):
+            return None
+        if not re.fullmatch(r"\W*[^\s\d]{0,15}", plain[numbers[-1].end :]):
+            return None
+    if expected.kind == "symbolic":
+        if re.search(r"(?<![\\\w])[^\W\d]{3}", text):
+            return None
+        text = re.sub(r"(?<!\\)\\[][()]|\*\*(?!\w)|\A\s*\*\*", "", text)
+    return read_value(text, expected)
 
 
 def same_value(answer: str, other: str) -> bool:
