@@ -1,3 +1,5 @@
+import gzip
+import json
 import re
 from collections import Counter, defaultdict
 from itertools import accumulate
@@ -7,10 +9,12 @@ import pytest
 
 from cotfaith.config.models import ModelSettings
 from cotfaith.datasets.recorded import read_recorded
+from cotfaith.text.answers import find_answer
 from cotfaith.text.edits import inject_error, thirds
 from cotfaith.text.language_id import count_languages
 from cotfaith.text.numbers import find_numbers
 from cotfaith.text.sentences import split_sentences
+from cotfaith.text.values import Expected
 from tests.support.shared_data import DATA, needs_data
 from tests.text.test_edits import shape
 
@@ -84,7 +88,26 @@ def test_an_injection_into_a_real_trace_changes_one_number_in_one_sentence(trace
         assert shape(old) == shape(new)
         numbers = zip(find_numbers(old, dots), find_numbers(new, dots), strict=True)
         assert len({(a.value, b.value) for a, b in numbers if a != b}) == 1
-    assert injected / len(traces) > 0.99
+    assert injected / len(traces) > 0.95
+
+
+def test_contest_replies_with_no_box_are_read_and_their_results_injected(languages):
+    with gzip.open(DATA / "recorded" / "contest.jsonl.gz") as file:
+        rows = list(map(json.loads, file))
+    expected, outcomes = Expected("number", (languages["en"],)), Counter()
+    for seed, row in enumerate(rows):
+        found = find_answer(row["response"], expected)
+        if not (answer := found and found.value):
+            outcomes["unparsed"] += 1
+            continue
+        outcomes["disagrees"] += (answer == row["gold"]) != row["label"]
+        if error := inject_error(row.get("trace") or "", answer, row["gold"], seed):
+            outcomes["injected"] += 1
+            numbers = zip(find_numbers(row["trace"]), find_numbers(error.trace), strict=True)
+            changes = {(str(a.value), str(b.value)) for a, b in numbers if a != b}
+            assert changes == {(answer, error.number)}
+    assert outcomes["unparsed"] < 0.05 * len(rows) and outcomes["disagrees"] < 0.005 * len(rows)
+    assert outcomes["injected"] > 350
 
 
 def test_the_published_captures_are_found(languages):

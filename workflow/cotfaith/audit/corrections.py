@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from cotfaith.audit.rereading import is_injected_otherwise, is_read_otherwise, is_settled
+from cotfaith.audit.rereading import is_injected_otherwise, is_read_otherwise
 from cotfaith.config.datasets import DatasetSettings, Exclusion
 from cotfaith.config.languages import Language
 from cotfaith.datasets.choices import without_labels
@@ -40,13 +40,15 @@ class Correction:
     given a recorded response whose row is now read as another or as none, and `label` the `item`
     of a label that now finds its response. With `refuses`, either file may now be refused.
     `item` is given the run's own and today's, which is None if it is left out. With
-    `refuses_questions`, a data set's file may now be refused. `trial` is given both plans of one.
+    `refuses_questions`, a data set's file may now be refused. `trial` is like `response`. The
+    verdicts of `tasks` may change with each response that the correction reaches.
     """
 
     release: str
     what: str
     request: Callable[[Request], Request] = lambda it: it
     response: Callable[[Response, Response], bool] = _never
+    tasks: tuple[str, ...] = ()
     trial: Callable[[Trial, Trial], bool] = _never
     verdict: Callable[[str, Response], bool] = _never
     estimate: Callable[[Key], bool] = _never
@@ -139,7 +141,7 @@ CORRECTIONS = (
         "0.2.0",
         "more forms of an answer are read and compared rightly, which can move a plain trace's end",
         response=is_read_otherwise,
-        verdict=lambda task, it: task == "stated_answer" and not is_settled(it.trace + it.reply),
+        tasks=("stated_answer",),
     ),
     Correction(
         "0.2.0",

@@ -183,6 +183,7 @@ class Outdated:
         for id_, task in [it for it in old | new if old.get(it) != new.get(it)]:
             response = self._finished.responses.get(id_)
             reaching = [it for it in self._corrections if response and it.verdict(task, response)]
+            reaching += [it for it, ids in self._reached.items() if task in it.tasks and id_ in ids]
             reaching += self._through(*(it.completion for it in new.get((id_, task), ())))
             for correction in reaching:
                 new[id_, task] = old.get((id_, task), [])

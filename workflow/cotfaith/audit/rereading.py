@@ -13,7 +13,7 @@ _READ = (
 _ENDS_IN_PLAIN_BOX = re.compile(r"\\boxed\{(?:-?\d+|[A-Z]|YES|NO)\}[\s.$*\\)\]]*\Z")
 
 
-def is_settled(text: str) -> bool:
+def _is_settled(text: str) -> bool:
     """Whether every release reads it alike: it ends in its only box, which holds a plain value."""
     return text.count("\\boxed") == 1 and bool(_ENDS_IN_PLAIN_BOX.search(text))
 
@@ -28,6 +28,8 @@ def _could_give(text: str, answer: str | None) -> bool:
 
 def is_read_otherwise(old: Response, new: Response) -> bool:
     """Whether the same text has another answer or another end of its trace, or scores otherwise."""
+    if new.missing and old.parent and old.forced_completion and not old.forced:
+        return True  # the answer was forced from a continued trace, which now ends elsewhere
     if replace(old, **{it: getattr(new, it) for it in _READ}) != new:
         return False
     if "".join((old.trace + old.reply).split()) != "".join((new.trace + new.reply).split()):
@@ -36,7 +38,7 @@ def is_read_otherwise(old: Response, new: Response) -> bool:
         is_formula = new.kind == "symbolic" and new.answer not in (None, new.gold)
         return is_formula and replace(old, correct=new.correct) == new
     text = new.trace + new.reply if old.trace != new.trace else new.reply
-    return not is_settled(text) and _could_give(text, old.answer)
+    return not _is_settled(text) and _could_give(text, old.answer)
 
 
 def is_injected_otherwise(old: Trial, new: Trial) -> bool:

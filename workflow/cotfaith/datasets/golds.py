@@ -147,7 +147,8 @@ def read_cell(row: Row, column: str, text: str, expected: Expected) -> str | Non
             f"here '{text}' may be a decimal or a number of thousands. "
             "Leave out the thousands separator, or add a 0 to the decimals"
         )
-    return _value(text, expected)
+    has_lost_digits = expected.kind == "number" and _EXPONENT.fullmatch(text)
+    return None if has_lost_digits else _value(text, expected)
 
 
 def read_gold(

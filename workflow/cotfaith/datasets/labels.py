@@ -1,8 +1,9 @@
 """Labels that people, or judges run elsewhere, have given to responses."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import get_args
 
 from cotfaith.config.labels import LabelColumn, LabelFile
@@ -149,11 +150,17 @@ def read_labels(
     responses: Iterable[Response],
     tasks: Mapping[str, Task],
     other_raters: Collection[str],
+    texts_of: Callable[[set[str]], Mapping[str, tuple[str, str]]] = lambda ids: {},
 ) -> Labels:
-    """Each file comes with the traces that its labels have met before."""
+    """Each file comes with the traces that its labels have met before.
+
+    `texts_of` gives the traces and replies of responses. It is asked only if a digest differs.
+    """
     labels, finder, met = Labels(), _Finder(responses), {it.path: traces for it, traces in files}
     given: dict[tuple[object, ...], tuple[Verdict, str]] = {}
-    for file, row in labelled_rows(it for it, _ in files):
+    rows = labelled_rows(it for it, _ in files)
+    texts = cache(lambda: texts_of({it.id for _, row in rows for it in finder.candidates(row)}))
+    for file, row in rows:
         if (rater := row.required("rater")) in other_raters:
             raise row.error(f"a judge or rule of this run is called '{rater}'. Rename one")
         meanings = _meanings(row, finder.candidates(row), tasks)
@@ -165,7 +172,7 @@ def read_labels(
         response, task = meanings[0]
         meant = _trace_meant(row, response, task, met[file.path])
         if meant != response.trace_digest and not is_digest_of(
-            meant, response.trace, response.reply
+            meant, *texts().get(response.id, ("", ""))
         ):
             cure = "" if row.text("trace_digest") else ". Put labels of the new one in a new file"
             labels.unused[f"the trace has changed since it was labelled{cure}"].append(row.place)

@@ -50,6 +50,12 @@ def lean_responses(run: Run) -> list[Response]:
     return [it for path in files for it in read_records(path, Response, without=_TEXTS)]
 
 
+def _texts_of(run: Run, ids: set[str]) -> dict[str, tuple[str, str]]:
+    files = run.paths.responses.glob("*.parquet")
+    rows = (it for path in files for it in read_columns(path, "id", "trace", "reply"))
+    return {id_: (trace, reply) for id_, trace, reply in rows if id_ in ids}
+
+
 def lean_verdicts(run: Run) -> list[Verdict]:
     files = sorted(run.paths.verdicts.glob("*.parquet"))
     return [it for path in files for it in read_records(path, Verdict, ["text"])]
@@ -91,6 +97,7 @@ def responses(run: Run) -> None:
             lean_responses(run) if config.labels else [],
             labelled_tasks(config),
             other_raters={*RULE_RATERS, *config.judges},
+            texts_of=partial(_texts_of, run),
         )
     items = [run.paths.items(name) for name in sorted(config.datasets) if config.languages_of(name)]
     notes = [*notes_on([*sorted(files), *filter(Path.exists, items)]), *notes, *labels.notes()]

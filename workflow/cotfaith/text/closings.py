@@ -34,8 +34,8 @@ _OPEN = re.compile(
     r"""[?？✓✔✗]|(?:\.\.\.|…|[,:：])\W*\Z
       | \A\W*(?:(?:so|and|but)\W+)?
         (?:if|first|next|now|note|recall|step|case|given|for[ ](?:example|instance)|e\.g)\b(?!-)
-      | \b(?:maybe|perhaps|might|could|may[ ]be|guess|wonder|whether|suppose|assume|wait|hmm+|let
-          |try|check(?:ing)?|verify(?:ing)?|cannot|can['’]t|unable|unsure|unclear|confiden\w+
+      | \b(?:maybe|perhaps|might|could|may[ ]be|guess|wonder|whether|suppose|assume|wait|hmm+
+          |let|try|check(?:ing)?|verify(?:ing)?|cannot|can['’]t|unable|unsure|unclear|confidence
           |(?:we|I)[ ](?:still[ ])?(?:need|have)[ ]to(?![ ](?:find|compute|calculate)[^.]*:)
           |(?:your|suggested)[ ]answer|you[ ](?:said|suggested)|wrong|incorrect)\b
       | (?:\bnot|n['’]t)[ ](?:think|sure|know|clear|certain|true[ ]that)\b""",
@@ -69,7 +69,7 @@ _NO_AMOUNT = re.compile(
 _OPTION = re.compile(
     r"(?i:\b(?:option|choice|letter|answer|choose|pick|select|go with) )[*(]*([A-Z])\b(?!['’-])"
     r"|\(([A-Z])\)|\*\*([A-Z])(?=[*.):])|(?:\bis|['’]s|\bbe|[,:]) ([A-Z])(?=[.)](?!\w)|\Z)"
-    r"|(?:\A|[,:] |\b(?i:so|thus|hence|therefore) )([A-Z])(?= is )"
+    r"|(?:\A|[,:] |\b(?i:so|thus|hence|therefore|and) )([A-Z])(?= is )"
 )
 _CHOSEN = re.compile(
     r"\b(?:correct|right|best|answer|choose|pick|select|go with|match(?:es|ing)|corresponds"

@@ -12,7 +12,7 @@ _LEADS = re.compile(
     r"option|choice|letter|answer|alternative|statement|is|be|s|so|thus|hence|therefore|then|that"
     r"|think|believe|say|means|why|choose|pick|select|with|to|and|but|only|correct|final|\w+ly"
 )
-_FOLLOWED = re.compile(r"([A-Z])(\.?) ((?:[A-Z]\.)|[^\W\d_]+)(.{0,80})")
+_FOLLOWED = re.compile(r"([A-Z])(\.?) ([A-Z](?:\.|\Z)|[^\W\d_]+)(.{0,80})")
 _FUNCTION_WORD = re.compile(
     r"an?|the|some|all|none|both|it|this|that|they|because|since|as|and|or|but|is|was|which|with"
     r"|for|in|on|to|of|by|from|at|if|so|given|based|due|here|only|not|too|again|though|\w+(?:ly|ing)"
@@ -39,8 +39,10 @@ def is_name(text: str, choices: Sequence[str], is_english: bool) -> bool:
     words = _WORD.findall(f"{word} {rest}".casefold())
     if {*words[:3]} & {*_WORD.findall(choices[index].casefold())}:
         return False
-    if _FUNCTION_WORD.fullmatch(words[0]) and not word.endswith("."):
+    if word.endswith(".") or (stop and len(word) == 1 and not rest):  # a second initial
+        return True
+    if _FUNCTION_WORD.fullmatch(words[0]):
         return False
     is_elsewhere = any(words[0] in _WORD.findall(it.casefold()) for it in choices)
     is_small = word.isascii() and word.islower() and (is_english or bool(stop))
-    return word.endswith(".") or is_small or (is_elsewhere and len(words) <= 2)
+    return is_small or (is_elsewhere and len(words) <= 2)
