@@ -48,7 +48,8 @@ _MATHS = re.compile(r"\\[()\[\]]|\\(?:end\{\w+\*?\}|left|right|[,;! ]|q?quad)|\\
 _ASIDE = re.compile(
     r"""(?:,?[ ](?:because|since)|,[ ](?:as|which))[ ](?!.*\b(?:so|thus|hence)\b).*
       | \\pmod.* | [ ]\((?=[^()]*[^\W\d]{3})[^()]*\)\W*\Z
-      | ,?[ ](?:(?:attained|reached|achieved)[ ])?(?:when|for|at|where|with)[ ]+\w[ ]?=[^=\s]*[ ]?\S+\Z
+      | ,?[ ](?:(?:attained|reached|achieved)[ ])?
+        (?:when|for|at|where|with)[ ]+\w[ ]?=[^=\s]*[ ]?\S+\Z
     """,
     re.VERBOSE,
 )
