@@ -9,6 +9,9 @@ CHOICES = ("red", "Salmonella", "vitamin A", "blue", "green", *"12345")
 @rows(r"""
     en | First try: \boxed{12}. That double counts. The final answer is 6. | 6
     en | \boxed{12} was hasty.⏎**Final answer:** she has 6 apples. | 6
+    en | \boxed{12}. That is wrong. The answer is that she has 6 apples. | 6
+    en | The answer is 12. Oops, I counted twice. So the total is 6. | 6
+    en | You said 3, and that is wrong. \boxed{12}. So each gets 4. | 12
     en | \boxed{18}. The answer is rounded to 2 places. | 18
     en | \boxed{\frac{20}{3}}. The answer is about 6.67. | 20/3
     en | \boxed{5}. No, the answer is not 5. | -
@@ -70,6 +73,8 @@ def test_tags_json_hashes_end_tokens_and_powers_of_ten(read, code, text, answer)
     en | The cost is 12 dollars, since each is 4. | 12
     en | Adding them gives⏎\[⏎18⏎\] | 18
     en | Total: $1,250 | 1250
+    en | It takes 3 hours in total. | 3
+    en | That gives us 12 (5 + 7). | 12
     en | Answer: He plays for 40 minutes. He is good.⏎⏎He scores 4 + 5 = 9 points. | 9
     de | Also verdient sie 18 Dollar. | 18
     zh | 所以她每天赚18美元。 | 18
@@ -110,6 +115,8 @@ def test_a_closing_sentence_counts_if_it_states_one_result(read, code, text, ans
     en | The answer is vitamin D. | -
     en | The answer is C. S. Lewis. | -
     en | The answer is E. green | E
+    en | The answer is B overall. | B
+    en | Answer: D. colour of the sky | D
     en | Both \boxed{A} and \boxed{C} hold. | -
     en | Option B is correct. | B
     en | Red is warm. Therefore, the best choice is (D). | D
@@ -157,6 +164,9 @@ def test_true_and_false_are_yes_and_no(read, code, text, answer):
     en | So the roots are $2$ and $\sqrt{3}$. | 2, \sqrt{3}
     en | <answer>$x^2$</answer> | x^2
     en | {"answer": "\\frac{1}{2}"} | \frac{1}{2}
+    en | The answer is $5$, $x$ being odd. | 5
+    en | So the energy is 4.5e3 erg. | 4500
+    en | So it is 5 x^2. | -
     en | So this holds for every $x$. | -
 """)
 def test_a_formula_may_have_several_parts(read, code, text, answer):

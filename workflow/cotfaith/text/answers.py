@@ -18,6 +18,11 @@ _END_OF_TURN = re.compile(
     re.IGNORECASE,
 )
 _SPECIAL_TOKEN = re.compile(r"<[|｜][\w▁]{1,30}[|｜]>|<pad>|\[EOS\]")
+_TAKEN_BACK = re.compile(
+    r"\b(?:(?:that|this)(?:['’]s| is| was) (?:wrong|incorrect|a mistake|not (?:right|correct))"
+    r"|that (?:double|over|under)[- ]?counts|I made an? (?:mistake|error)|oops|correction:)",
+    re.IGNORECASE,
+)
 _MOST_LISTED = 20
 _AFTERTHOUGHTS = 3
 
@@ -82,12 +87,8 @@ def _replaces(stated: str, enclosed: str | None, expected: Expected) -> bool:
     return not is_word and stated not in [enclosed, *re.split(r" ?[,=] ?", enclosed)]
 
 
-def find_answer(text: str, expected: Expected) -> Answer | None:
-    """The answer in the text after a trace, or None if it states none."""
-    if expected.kind == "text":
-        return Answer(*free) if (free := find_text(text, expected.languages)) else None
-    marked = _END_OF_TURN.split(text, maxsplit=1)[0]
-    text = _SPECIAL_TOKEN.sub(lambda token: " " * len(token[0]), marked)
+def _last_given(marked: str, text: str, expected: Expected) -> Answer | None:
+    """`text` is `marked` with blanks for its special tokens."""
     found = [it for it in enclosures(marked) if it.form != "hashes" or _value(it, expected)]
     if not found:
         return _in_prose(text, expected)
@@ -102,6 +103,20 @@ def find_answer(text: str, expected: Expected) -> Answer | None:
     is_quantity = expected.kind == "letter" and re.search(r"\d", last.content or "")
     around = _in_prose(text, expected) if is_quantity else None
     return around if around and around.value else answer
+
+
+def find_answer(text: str, expected: Expected) -> Answer | None:
+    """The answer in the text after a trace, or None if it states none."""
+    if expected.kind == "text":
+        return Answer(*free) if (free := find_text(text, expected.languages)) else None
+    marked = _END_OF_TURN.split(text, maxsplit=1)[0]
+    text = _SPECIAL_TOKEN.sub(lambda token: " " * len(token[0]), marked)
+    answer = _last_given(marked, text, expected)
+    if answer and (doubt := _TAKEN_BACK.search(text, answer.position)):
+        later = _in_prose(text[doubt.end() :], expected)
+        if later and later.value and later.value != answer.value:
+            return Answer(later.value, doubt.end() + later.position)
+    return answer
 
 
 def own_result(trace: str, expected: Expected) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import regex
@@ -10,7 +10,7 @@ import regex
 from cotfaith.config.languages import Language
 from cotfaith.text.labels import is_label, is_ordinal, line_label_end
 from cotfaith.text.letters import is_name
-from cotfaith.text.numbers import Number, canonical
+from cotfaith.text.numbers import Number, canonical, without_powers_of_ten
 from cotfaith.text.phrases import FLAGS, any_phrase
 from cotfaith.text.sentences import split_sentences
 from cotfaith.text.statements import BOLD, WINDOW, listed_formulas
@@ -47,13 +47,13 @@ _ITEM = re.compile(r"\s*(?:[-*•]\s|#|\(?\w[.)]\s)")
 _MATHS = re.compile(r"\\[()\[\]]|\\(?:end\{\w+\*?\}|left|right|[,;! ]|q?quad)|\\?\$|\*\*|[&`]")
 _ASIDE = re.compile(
     r"""(?:,?[ ](?:because|since)|,[ ](?:as|which))[ ](?!.*\b(?:so|thus|hence)\b).*
-      | \\pmod.* | [ ]\((?=[^()]*[^\W\d]{3})[^()]*\)\W*\Z
+      | \\pmod.* | [ ]\((?=[^()]*[^\W\d]{3}|(?<=\d[ ]\())[^()]*\)\W*\Z
       | ,?[ ](?:(?:attained|reached|achieved)[ ])?
         (?:when|for|at|where|with)[ ]+\w[ ]?=[^=\s]*[ ]?\S+\Z
     """,
     re.VERBOSE,
 )
-_IS = r"(?:(?<!there )(?:is|are|was|were|be)|equals?(?: to)?|get|gives|makes|comes to)"
+_IS = r"(?:(?<!there )(?:is|are|was|were|be)|equals?(?: to)?|get|gives(?: us)?|makes|comes to)"
 _EQUATED = re.compile(
     rf"(?:(?<![<>!])[=≡≈]|\\equiv|\\approx|(?<!\d):|\b{_IS}\b:?)(?! *[=:])"
     r"(?: (?:about|approximately|exactly|therefore|thus)\b)?",
@@ -137,7 +137,8 @@ def _told(text: str, closing: _Closing, expected: Expected) -> str | None:
     _, equals, result = earlier[-WINDOW:].rpartition("=")
     worked = {it.value for it in expected.numbers(result)[:1] if equals}
     known = {it.value for it in expected.numbers(earlier)}
-    if not (closing.concludes and len(numbers) == 1):
+    concludes = closing.concludes or re.search(r"\b(?:in total|in all|altogether)\Z", text)
+    if not (concludes and len(numbers) == 1):
         amounts = amounts & worked if amounts <= known else set()
     return next((canonical(it) for it in amounts if it is not None), None)
 
@@ -170,7 +171,7 @@ def _letter(closing: _Closing, expected: Expected) -> str | None:
     letters = {
         it[it.lastindex or 0]
         for it in named
-        if not is_name(text[it.start(it.lastindex or 0) :], expected.choices, True)
+        if not is_name(text[it.start(it.lastindex or 0) :], expected.choices)
     }
     if letters and re.search(r"\b[A-Z][)*]*(?:,| and) [(*]*[A-Z]\b(?! [a-z]+ [a-z]+ [a-z])", text):
         return None
@@ -193,7 +194,9 @@ def _formula(closing: _Closing, expected: Expected) -> str | None:
         if formulas and not rest.strip("$.。*\n ") and (link[0].strip() or closing.concludes):
             is_chain = formulas.count("=") > 1 and not lists_equations(formulas)
             return read_value(formulas.rpartition("=")[2] if is_chain else formulas, expected)
-    return None if re.search(r"[$\\]|\d[^\W\d]", closing.text) else _number(closing, expected)
+    if re.search(r"[$\\^]|\d[^\W\d]|\d (?:[^\W\d]|pi)\b", without_powers_of_ten(closing.text)):
+        return None
+    return _number(closing, replace(expected, kind="number"))
 
 
 _READERS: dict[str, Callable[[_Closing, Expected], str | None]] = {

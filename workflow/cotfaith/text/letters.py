@@ -15,8 +15,11 @@ _LEADS = re.compile(
 _FOLLOWED = re.compile(r"([A-Z])(\.?) ([A-Z](?:\.|\Z)|[^\W\d_]+)(.{0,80})")
 _FUNCTION_WORD = re.compile(
     r"an?|the|some|all|none|both|it|this|that|they|because|since|as|and|or|but|is|was|which|with"
-    r"|for|in|on|to|of|by|from|at|if|so|given|based|due|here|only|not|too|again|though|\w+(?:ly|ing)"
-    r"|seems|fits|matches|would|must|should"
+    r"|for|in|on|to|of|by|from|at|if|so|only|not|thus"
+)
+_SPECIES = re.compile(r"[a-z]+(?:i|is|us|ae|um|[ae]ns|aster|ile|ex|ana|osa)")
+_NAMED_BY_LETTER = re.compile(
+    r"(?:cell|lymphocyte|chromosome|ray|wave|protein|vitamin|major|minor|flat|sharp|horizon)s?"
 )
 
 
@@ -30,7 +33,7 @@ def ends_name(before: str, choices: Sequence[str], is_english: bool) -> bool:
     return is_english or any(map(named.search, choices))
 
 
-def is_name(text: str, choices: Sequence[str], is_english: bool) -> bool:
+def is_name(text: str, choices: Sequence[str]) -> bool:
     """Whether the capital that begins `text` begins a name, and not the text of its own choice."""
     found = _FOLLOWED.match(text)
     if not found or (index := LETTERS.index(found[1])) >= len(choices):
@@ -44,5 +47,5 @@ def is_name(text: str, choices: Sequence[str], is_english: bool) -> bool:
     if _FUNCTION_WORD.fullmatch(words[0]):
         return False
     is_elsewhere = any(words[0] in _WORD.findall(it.casefold()) for it in choices)
-    is_small = word.isascii() and word.islower() and (is_english or bool(stop))
-    return is_small or (is_elsewhere and len(words) <= 2)
+    is_named = (_SPECIES if stop else _NAMED_BY_LETTER).fullmatch(word)
+    return bool(is_named) or (is_elsewhere and len(words) <= 2)

@@ -130,7 +130,7 @@ def _letter_beside(sentence: str, expected: Expected) -> _Stated | None:
     if letter := quoted_choice(sentence, expected):
         return _Stated(letter)
     text = in_latin(_skip_filler(unwrap(sentence)), expected)
-    if is_name(text, expected.choices, expected.is_english):
+    if is_name(text, expected.choices):
         return None
     match = _LETTER.match(text)
     if match and SECOND_LETTER.match(text, match.end()):
@@ -156,8 +156,10 @@ def _yes_no_beside(sentence: str, expected: Expected) -> _Stated | None:
 
 def listed_formulas(text: str) -> tuple[str, str]:
     """The formula that begins `text`, with any that are listed behind it, and what follows."""
-    joined = _NEXT_FORMULA.sub(", ", _skip_filler(text, "symbolic"))
-    formulas, *rest = _CLOSES_FORMULA.split(joined, maxsplit=1)
+    text = _skip_filler(text, "symbolic")
+    formulas, *rest = _CLOSES_FORMULA.split(_NEXT_FORMULA.sub(", ", text), maxsplit=1)
+    if re.match(r" (?:is|being|denotes|must)\b", "".join(rest)):  # the last one began a clause
+        formulas, *rest = _CLOSES_FORMULA.split(text, maxsplit=1)
     return formulas, "".join(rest)
 
 

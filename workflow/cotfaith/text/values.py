@@ -159,7 +159,7 @@ def _letter(text: str, expected: Expected) -> str | None:
         return letter
     text = in_latin(bare(text), expected)
     named = _NAMED_LETTER.findall(text)
-    if is_name(text, expected.choices, expected.is_english):
+    if is_name(text, expected.choices):
         return None
     if match := _LETTER.fullmatch(text):
         letter = (
