@@ -12,7 +12,7 @@ import regex
 
 from cotfaith.config.languages import Language
 from cotfaith.records import LETTERS, Kind
-from cotfaith.text.formulas import same_formula
+from cotfaith.text.formulas import is_in_words, same_formula
 from cotfaith.text.letters import ends_name, is_name
 from cotfaith.text.numbers import Number, canonical, find_numbers, without_powers_of_ten
 from cotfaith.text.phrases import FLAGS, any_phrase, folded
@@ -206,7 +206,7 @@ def lone_value(text: str, expected: Expected) -> str | None:
         if not re.fullmatch(r"\W*[^\s\d]{0,15}", plain[numbers[-1].end :]):
             return None
     if expected.kind == "symbolic":
-        if re.search(r"(?<![\\\w])[^\W\d]{3}", text):
+        if re.search(r"(?<![\\\w])[^\W\d]{3}", text) or is_in_words(text):
             return None
         text = re.sub(r"(?<!\\)\\[][()]|\*\*(?!\w)|\A\s*\*\*", "", text)
     return read_value(text, expected)
