@@ -100,7 +100,7 @@ def _blocks(text: str) -> Iterator[_Found]:
 
 def _marked(text: str) -> tuple[list[_Found], list[_Found], str]:
     """The code blocks, the boxes and tags outside them, and the text with the blocks blanked."""
-    blocks, parts, at = list(_blocks(text)), [], 0
+    blocks, parts, at = list(_blocks(text)), list[str](), 0
     for start, end, _ in blocks:
         parts += text[at:start], "\n" * (end - start)
         at = end
