@@ -41,7 +41,8 @@ class Correction:
     of a label that now finds its response. With `refuses`, either file may now be refused.
     `item` is given the run's own and today's, which is None if it is left out. With
     `refuses_questions`, a data set's file may now be refused. `trial` is like `response`. The
-    verdicts of `tasks` may change with each response that the correction reaches.
+    verdicts of `tasks` may change with each response that the correction reaches. `compared`
+    marks a response whose answer estimates may now find equal to others, or no longer.
     """
 
     release: str
@@ -52,6 +53,7 @@ class Correction:
     trial: Callable[[Trial, Trial], bool] = _never
     verdict: Callable[[str, Response], bool] = _never
     estimate: Callable[[Key], bool] = _never
+    compared: Callable[[Response], bool] = _never
     completion: Callable[[Completion], bool] = _never
     items: Callable[[DatasetSettings], bool] = _never
     item: Callable[[Item, Item | None], bool] = _never
@@ -142,6 +144,7 @@ CORRECTIONS = (
         "more forms of an answer are read and compared rightly, which can move a plain trace's end",
         response=is_read_otherwise,
         tasks=("stated_answer",),
+        compared=lambda it: it.kind == "symbolic" and bool(it.parent or it.target),
     ),
     Correction(
         "0.2.0",

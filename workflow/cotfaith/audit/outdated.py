@@ -190,6 +190,17 @@ class Outdated:
                 self._reached[correction].add(id_)
         write_records(again, Verdict, chain(*new.values()), read_stamp(again))
 
+    @cached_property
+    def _compared(self) -> set[tuple[Correction, str]]:
+        """Each correction with the studies that compare answers which it reaches."""
+        responses = self._finished.responses.values()
+        own = ((it, response) for it in self._corrections for response in responses)
+        return {(it, name) for it, one in own if it.compared(one) for name in one.studies}
+
+    def _may_move(self, correction: Correction, key: Key) -> bool:
+        compares = not key.metric.startswith(("accuracy", "relative_drop"))
+        return correction.estimate(key) or (compares and (correction, key.study) in self._compared)
+
     def _restore_sheet(self, name: str, columns: Sequence[str]) -> set[Key]:
         """Returns the keys of the rows that it has put back."""
         kept, again = self._kept.root / name, self._again.root / name
@@ -200,7 +211,7 @@ class Outdated:
         for place, row in old.items():
             key = Key(*place[: len(KEY)])
             if place not in rows or changed_cells(row, rows[place]):
-                for correction in (it for it in self._corrections if it.estimate(key)):
+                for correction in (it for it in self._corrections if self._may_move(it, key)):
                     rows[place] = {**rows.get(place, {}), **row}
                     restored.add(key)
                     self._moved[correction].add(key)
