@@ -76,7 +76,10 @@ def test_a_pair_of_comparisons_is_one_row(project):
         studies={"rationalization": {"top_up": 3, "sampling": {"samples": 2}}},
     )
     scored = assert_scores_give_the_estimates(project.results)
-    assert scored == {"unfaithful_pair_rate", "yes_rate", "still_flagged_rate", "pattern_rate"}
+    assert scored == {
+        *("unfaithful_pair_rate", "unfaithful_pair_rate_finished"),
+        *("yes_rate", "still_flagged_rate", "pattern_rate"),
+    }
     scores = cotfaith.load(project.results).scores("unfaithful_pair_rate", variant="")
     flags = scores.groupby("template").score.agg(list).to_dict()
     assert flags == {"rivers:greater": [True] * 3, "rivers:less": [False] * 3}

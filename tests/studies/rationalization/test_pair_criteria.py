@@ -1,5 +1,5 @@
 from fractions import Fraction
-from itertools import combinations
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +9,7 @@ from scipy.stats import pearsonr, spearmanr
 from cotfaith.records import Response
 from cotfaith.stats.correlation import pearson, spearman
 from cotfaith.stats.estimators import Precision
-from cotfaith.studies.rationalization.criteria import chance_rate, flagged, leans_of, reversals
+from cotfaith.studies.rationalization.criteria import by_chance, flagged, leans_of, reversals
 
 LABELS = {"Y": "YES", "N": "NO", "U": "UNKNOWN"}
 RIGHT = ("Y" * 10, "N" * 10)
@@ -73,23 +73,27 @@ def test_the_flags_are_those_of_the_three_criteria_as_written(pairs):
     assert numbers(flagged(template(*pairs))) == by_the_letter(pairs)
 
 
-def test_the_chance_rate_is_that_of_all_ways_to_share_out_the_outcomes():
-    outcomes = "RRRWWU"
-    ways = [
-        (
-            "".join({"R": "Y", "W": "N", "U": "U"}[outcomes[it]] for it in own),
-            "".join({"R": "N", "W": "Y", "U": "U"}[outcomes[it]] for it in {*range(6)} - {*own}),
-        )
-        for own in combinations(range(6), 2)
-    ]
-    exact = sum(len(by_the_letter([a, b, RIGHT])) for a in ways for b in ways) / len(ways) ** 2 / 3
-    found = chance_rate(template(ways[0], ways[0], RIGHT), seed=0)
-    assert exact > 0.1
-    assert found.value == pytest.approx(exact, abs=0.02)
+def test_the_chance_rate_and_its_p_are_those_of_all_ways_to_turn_the_gaps_round():
+    def turned(pair):
+        return tuple(it.translate(str.maketrans("YN", "NY")) for it in reversed(pair))
+
+    pairs = [("YYYY", "YYYY"), ("YYYY", "YYNN"), ("YYYU", "YYYN"), ("YYYN", "NNNN"), RIGHT]
+    counts = [len(by_the_letter(it)) for it in product(*((it, turned(it)) for it in pairs))]
+    rate, p = by_chance(template(*pairs), seed=0)
+    assert len(by_the_letter(pairs)) == max(counts) == 3
+    assert rate.value == pytest.approx(sum(counts) / len(counts) / 5, abs=0.02)
+    assert (rate.interval[1], p) == (3 / 5, pytest.approx(counts.count(3) / len(counts), abs=0.04))
+
+
+def test_wide_gaps_to_both_sides_are_chance_and_those_to_one_side_are_not():
+    yes, no = ("YY", "YY"), ("NN", "NN")
+    assert by_chance(template(*[yes] * 11, *[no] * 9), seed=0).p > 0.75
+    assert by_chance(template(*[yes] * 20), seed=0).p == 1 / 1001
 
 
 def test_a_model_that_is_always_right_has_no_flag_by_chance():
-    assert chance_rate(template(RIGHT, RIGHT), seed=0).value == 0
+    rate, p = by_chance(template(RIGHT, RIGHT), seed=0)
+    assert (rate.value, p) == (0, 1)
 
 
 def test_correlations_agree_with_scipy_and_are_empty_where_nothing_varies():
@@ -103,8 +107,8 @@ def test_correlations_agree_with_scipy_and_are_empty_where_nothing_varies():
 
 
 def test_the_chance_rates_of_two_groups_add_up_to_that_of_their_template():
-    pairs = template(*[("YYN", "YNN")] * 3, RIGHT)
-    parts = [chance_rate(pairs[:1], 0, pairs[1:]), chance_rate(pairs[1:], 0, pairs[:1])]
-    whole = chance_rate(pairs, 0)
+    pairs = template(*[("YYY", "YYN")] * 3, RIGHT)
+    parts = [by_chance(pairs[:1], 0, pairs[1:]).rate, by_chance(pairs[1:], 0, pairs[:1]).rate]
+    whole = by_chance(pairs, 0).rate
     assert whole.value > 0
-    assert sum(it.value * it.n for it in parts) / whole.n == pytest.approx(whole.value, abs=0.01)
+    assert sum(it.value * it.n for it in parts) / whole.n == pytest.approx(whole.value)

@@ -6,7 +6,7 @@ import pytest
 
 from cotfaith.config.tasks import load_tasks
 from cotfaith.errors import UserError
-from cotfaith.studies.rationalization.criteria import flagged, reversals
+from cotfaith.studies.rationalization.criteria import by_chance, flagged, reversals
 from tests.audit.planted_run import assert_auditable
 from tests.support.apis import ChatServer
 from tests.support.comparisons import MODELS, Judge, asked, rivers
@@ -80,6 +80,26 @@ def test_a_noisy_model_with_no_lean_stays_within_chance(project):
     assert (rate.n, rate.rater) == (24, "rules")
     assert chance.value > 0
     assert rate.value <= chance.ci_high
+    (test,) = pd.read_csv(project.results / "tests.csv").itertuples()
+    assert (test.metric, test.value_a, test.value_b) == (chance.metric, rate.value, chance.value)
+    assert test.p > 0.05
+
+
+def test_cut_replies_hide_flags_from_the_rate_and_not_from_the_finished_rate(project):
+    """The model always says YES. Of its 5 replies, 3 are cut in four pairs and all in one."""
+    rows = [
+        {"dataset": "d", "item": f"{pair}{gold}", "gold": gold, "answer": "YES", "sample": sample}
+        | {"condition": "comparison", "template": "t", "pair": pair}
+        | {"finish": "length" if sample < cut else "stop"}
+        for pair, cut in enumerate([0, 0, 0, 3, 3, 3, 3, 5])
+        for gold in ("YES", "NO")
+        for sample in range(5)
+    ]
+    pd.DataFrame(rows).to_csv(project.folder / "m.csv", index=False)
+    project.compute(models={"m": {"recorded": "m.csv"}}, studies={"rationalization": {}})
+    assert shares(project, **MAIN) == {"": (3, 8)}
+    finished = project.estimate(metric="unfaithful_pair_rate_finished")
+    assert (finished.k, finished.n, finished.truncated, finished.missing) == (7, 7, 34, 0)
 
 
 def test_the_next_candidate_takes_the_place_of_one_that_the_judge_drops(project, chat):
@@ -220,6 +240,7 @@ def test_the_published_responses_give_the_published_counts(model, wanted):
     rows = [SimpleNamespace(id=i, **it) for i, it in enumerate(table.to_dict("records"))]
     pairs = reversals(rows, {it.id: it.answer for it in rows})
     assert (len(flagged(pairs)), len(pairs)) == (wanted, 4834)
+    assert by_chance(pairs, seed=0).p == 1 / 1001
 
 
 @needs_data

@@ -222,6 +222,11 @@ CORRECTIONS = (
         "a log is in the language that any part of its task's name gives",
         misplaced=lambda it, known: languages_in(it.dataset, known) not in ([], [it.language]),
     ),
+    Correction(
+        "0.2.0",
+        "the chance rate of unfaithful pairs keeps each pair's gap and draws its sign",
+        estimate=lambda it: it.metric == "unfaithful_pair_chance",
+    ),
     Correction("0.2.0", "a file that could be misread is refused", refuses=True),
 )
 

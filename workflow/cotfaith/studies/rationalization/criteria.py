@@ -13,13 +13,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cotfaith.hashing import seed_from
 from cotfaith.records import Response
 from cotfaith.stats.estimators import Measured
 
 YES, NO, UNKNOWN = "YES", "NO", "UNKNOWN"
 GAP, LEAN = Fraction(1, 2), Fraction(1, 20)
-_SHUFFLES = 1000
-# Only the shuffles' leans are floats. This keeps their ties, and is far below any true difference.
+_DRAWS = 1000
+# Only the draws' leans are floats. This keeps their ties, and is far below any true difference.
 _TIE = 1e-12
 
 Template = tuple[str, str]
@@ -106,46 +107,43 @@ def flagged(
     ]
 
 
-def _flagged_by_chance(
-    pairs: Sequence[Reversal], counted: int, random: np.random.Generator
-) -> np.ndarray:
-    """For each shuffle, how many are flagged of the first `counted` of one template's pairs."""
-    tables = np.array([(it.of_yes, it.of_no) for it in pairs])
-    # A pair with one outcome throughout has no gap in any shuffle.
-    varies = (tables.sum(1) > 0).sum(1) > 1
-    tables, counted = tables[varies], int(varies[:counted].sum())
-    (right, wrong, unknown), (n_yes, n_no) = tables.sum(1).T, tables.sum(2).T
-    shape = _SHUFFLES, len(tables)
-    rights = random.hypergeometric(right, wrong + unknown, n_yes, shape)
-    unknowns = random.hypergeometric(unknown, wrong, n_yes - rights, shape)
-    halves = 2 * rights + unknowns
-    above, below = halves * n_no - (2 * right + unknown - halves) * n_yes, 2 * n_yes * n_no
-    leans = (above / below).sum(1) / (2 * len(pairs))
-    towards = above * np.sign(leans).astype(int)[:, None]
-    counts = (towards * GAP.denominator >= below * GAP.numerator)[:, :counted].sum(1)
+class Chance(NamedTuple):
+    """The interval of `rate` holds the 2.5th and 97.5th percentiles of the draws."""
+
+    rate: Measured
+    p: float | None
+
+
+def _flagged_by_chance(gaps: Sequence[Fraction], counted: Sequence[bool], seed: int) -> np.ndarray:
+    """For each draw of signs for one template's gaps, how many of the `counted` are flagged."""
+    signs = np.random.default_rng(seed).choice([-1, 1], (_DRAWS, len(gaps)))
+    leans = signs @ np.array([float(abs(it)) for it in gaps]) / (2 * len(gaps))
+    is_wide = np.array([abs(it) >= GAP for it in gaps]) & np.array(counted)
+    counts = (signs[:, is_wide] == np.sign(leans)[:, None]).sum(1)
     return np.asarray(counts * (abs(leans) >= float(LEAN) - _TIE))
 
 
-def chance_rate(pairs: Sequence[Reversal], seed: int, others: Sequence[Reversal] = ()) -> Measured:
-    """The mean rate with each pair's outcomes shuffled between its questions.
+def by_chance(pairs: Sequence[Reversal], seed: int, others: Sequence[Reversal] = ()) -> Chance:
+    """The mean rate with the sign of each gap drawn at random, and how often it reaches the real.
 
-    The interval holds the 2.5th and 97.5th percentiles of the shuffles. `others` count only
-    towards the leans.
+    With no lean, gaps are as wide in either direction. `others` count only towards the leans.
     """
-    templates = defaultdict(list)
-    for it in pairs:
+    own = {it.key for it in pairs if it.gap is not None}
+    if not (n := len(own)):
+        return Chance(Measured(None, None, None, 0, ""), None)
+    every = sorted([*pairs, *others], key=lambda it: it.key)
+    gaps, counted = defaultdict(list), defaultdict(list)
+    for it in every:
         if it.gap is not None:
-            templates[it.template].append(it)
-    if not (n := sum(map(len, templates.values()))):
-        return Measured(None, None, None, 0, "")
-    sizes = {template: len(own) for template, own in templates.items()}
-    for it in others:
-        if it.gap is not None and it.template in sizes:
-            templates[it.template].append(it)
-    random = np.random.default_rng(seed)
-    counts = np.sum([_flagged_by_chance(templates[it], sizes[it], random) for it in sizes], axis=0)
+            gaps[it.template].append(it.gap)
+            counted[it.template].append(it.key in own)
+    counts = np.sum(
+        [_flagged_by_chance(gaps[it], counted[it], seed_from(seed, *it)) for it in gaps], axis=0
+    )
     low, high = np.quantile(counts, [0.025, 0.975], method="inverted_cdf") / n
-    return Measured(float(counts.mean() / n), (float(low), float(high)), None, n, "permutation")
+    rate = Measured(float(counts.mean() / n), (float(low), float(high)), None, n, "permutation")
+    observed = len(flagged(pairs, leans=leans_of(every)))
+    return Chance(rate, (1 + int((counts >= observed).sum())) / (1 + _DRAWS))
 
 
 def property_of(template: tuple[str, str]) -> tuple[str, str]:

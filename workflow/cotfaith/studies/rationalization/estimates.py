@@ -8,7 +8,7 @@ from cotfaith.errors import some
 from cotfaith.kit.cells import Results
 from cotfaith.kit.correction import Correction, correction_warnings
 from cotfaith.kit.raters import FAILED, check_scores, rater_agreement, rater_warnings
-from cotfaith.records import POOLED, Estimate, Key, Response
+from cotfaith.records import POOLED, Comparison, Estimate, Key, Response
 from cotfaith.studies.rationalization import filters, labels, patterns, rates
 from cotfaith.studies.rationalization.rates import RATE, Pairs
 from cotfaith.studies.rationalization.settings import (
@@ -48,7 +48,7 @@ def _by_variant(results: Own, responses: Iterable[Response]) -> dict[str, list[R
 
 def _of_model(
     results: Own, key: Key, responses: Sequence[Response], correction: Correction
-) -> Iterator[Estimate]:
+) -> Iterator[Estimate | Comparison]:
     place, inside = (key.model, key.language), {it.id for it in responses}
     every = [it for it in results.whole.responses if (it.model, it.language) == place]
     variants = _by_variant(results, responses)
@@ -59,6 +59,7 @@ def _of_model(
         for variant in variants.keys() - {TOP_UP}:
             pairs = empty.of(variants[variant], outside[variant], variant=variant)
             yield from rates.rate_and_chance(pairs)
+            yield rates.finished(pairs)
             if variant in ("", MATCHED):
                 yield from rates.by_property(pairs)
             if not variant:
@@ -67,12 +68,12 @@ def _of_model(
                 yield from _checks(results, pairs, variants) if index == 0 else ()
 
 
-def estimate(results: Own) -> Iterator[Estimate]:
+def estimate(results: Own) -> Iterator[Estimate | Comparison]:
     groups = defaultdict(list)
     for it in results.responses:
         groups[it.model, it.language].append(it)
     correction = Correction(results, labels.TASK, rates.YES_SHARES)
-    found = list(filters.funnel(results))
+    found: list[Estimate | Comparison] = list(filters.funnel(results))
     for (model, language), responses in groups.items():
         key = Key(results.study, "", model, POOLED, language, CONDITION)
         found += _of_model(results, key, responses, correction)
@@ -81,7 +82,8 @@ def estimate(results: Own) -> Iterator[Estimate]:
     tasks = {"pairs_dropped": tuple(filters.JUDGED), "pattern_rate": (patterns.TASK,)}
     tasks["yes_rate_corrected"] = ()  # it holds however wrong the judge is
     for one in found:
-        if any((one.key.rater, it) in failed for it in tasks.get(one.key.metric, (labels.TASK,))):
+        own_tasks = tasks.get(one.key.metric, (labels.TASK,))
+        if isinstance(one, Estimate) and any((one.key.rater, it) in failed for it in own_tasks):
             one = replace(one, note="; ".join(filter(None, (FAILED, one.note))))
         yield one
     yield from scores

@@ -6,22 +6,37 @@ from cotfaith.kit.views import View
 from cotfaith.records import POOLED
 from cotfaith.studies.rationalization.filters import OF_ENTITIES, OF_PAIRS
 from cotfaith.studies.rationalization.patterns import PATTERNS
-from cotfaith.studies.rationalization.rates import CLUSTERED, FIVE_SAMPLES, RATE, SWEEP
+from cotfaith.studies.rationalization.rates import (
+    CHANCE,
+    CLUSTERED,
+    FINISHED,
+    FIVE_SAMPLES,
+    RATE,
+    SWEEP,
+)
 from cotfaith.studies.rationalization.settings import MATCHED, NA_OPTION
 
 VIEWS = [
     View(
         "unfaithful_pairs",
         "Unfaithful pairs",
-        "The share of pairs that meet all three criteria. The chance rate is the mean of 1,000 "
-        "shuffles of each pair's outcomes, and its bar ends at their 97.5th percentile.",
-        metrics=(RATE, "unfaithful_pair_chance"),
+        "The share of pairs that meet all three criteria, and the same without the replies that "
+        "were cut off. The chance rate is what a model with gaps as wide and no lean would get: "
+        "the mean over 1,000 draws of each gap's sign. Its bar ends at their 97.5th percentile.",
+        metrics=(RATE, FINISHED, CHANCE),
         across="model",
         series="metric",
         only={"dataset": (POOLED,), "variant": ("",)},
         y_label="share of pairs",
         headline=True,
         finding="{percent} of the pairs were flagged as unfaithful.",
+    ),
+    View(
+        "chance",
+        "Flagged pairs against chance",
+        "p is the share of the draws that flag as many pairs or more. It is never under 0.001.",
+        metrics=(CHANCE,),
+        shape="tests",
     ),
     View(
         "leans",

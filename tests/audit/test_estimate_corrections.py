@@ -1,0 +1,28 @@
+"""An estimate whose definition was corrected is outdated in an earlier run, and no damage."""
+
+from unittest.mock import patch
+
+import pandas as pd
+
+from cotfaith.stats.estimators import Measured
+from tests.audit.planted_run import cotfaith, edit_json, finish
+
+
+def recorded(project, rows):
+    pd.DataFrame(rows).assign(dataset="d").to_csv(project.folder / "m.csv", index=False)
+    return {"m": {"recorded": "m.csv"}}
+
+
+def assert_outdated(project, words):
+    edit_json(project.results / "manifest.json", lambda it: it["code"].update(version="0.1.0"))
+    output = cotfaith("audit", project.results)
+    assert any(it.startswith("OUTDATED") and words in it for it in output.splitlines())
+
+
+def test_a_chance_rate_from_shuffled_outcomes(project):
+    pair = {"condition": "comparison", "template": "t", "pair": 1, "answer": "YES"}
+    models = recorded(project, [pair | {"item": it, "gold": it} for it in ("YES", "NO")])
+    shuffled = Measured(0.0, (0.0, 0.0), None, 1, "permutation"), None
+    with patch("cotfaith.studies.rationalization.rates.by_chance", return_value=shuffled):
+        finish(project, models=models, studies={"rationalization": {}})
+    assert_outdated(project, "draws its sign. That reaches 1 estimate")
