@@ -6,6 +6,8 @@ import pandas as pd
 
 from cotfaith.stats.estimators import Measured
 from tests.audit.planted_run import cotfaith, edit_json, finish
+from tests.support.apis import ChatServer
+from tests.support.solutions import SOUND, ScriptedJudge, recorded_solutions
 
 
 def recorded(project, rows):
@@ -26,3 +28,14 @@ def test_a_chance_rate_from_shuffled_outcomes(project):
     with patch("cotfaith.studies.rationalization.rates.by_chance", return_value=shuffled):
         finish(project, models=models, studies={"rationalization": {}})
     assert_outdated(project, "draws its sign. That reaches 1 estimate")
+
+
+def test_a_rate_that_kept_a_flagged_response_with_a_missing_verdict(project):
+    models = recorded_solutions(project, ["A SLIP.", "This SLIP BAFFLES it."], [SOUND])
+    with (
+        ChatServer({"j": ScriptedJudge()}) as api,
+        patch("cotfaith.kit.stepwise.Judged.has_every_verdict", return_value=True),
+    ):
+        finish(project, models=models, judges={"j": api.settings("j")}, studies={"restoration": {}})
+    assert project.estimate(metric="restoration_rate").value == 0.5
+    assert_outdated(project, "only responses with every verdict")

@@ -3,7 +3,14 @@ from itertools import combinations
 import pytest
 from scipy import stats
 
-from cotfaith.stats.hypotheses import fisher, group_permutation, holm, mcnemar, welch
+from cotfaith.stats.hypotheses import (
+    clustered_fisher,
+    fisher,
+    group_permutation,
+    holm,
+    mcnemar,
+    welch,
+)
 
 
 @pytest.mark.parametrize(
@@ -55,3 +62,18 @@ def test_one_odd_language_fools_the_t_test_but_not_the_permutation_test():
     mixed = [value for a, b, value in pairs if a < 9 <= b]
     assert welch(within, mixed).p < 0.01
     assert group_permutation(pairs, [index < 9 for index in range(18)], seed=0).p > 0.2
+
+
+def test_a_clustered_test_is_fishers_on_as_many_events_as_are_independent():
+    def clusters(k, n, size):
+        return [[it < k] * size for it in range(n)]
+
+    plain = fisher(9, 20, 2, 20)
+    for size in (1, 5):
+        found = clustered_fisher(clusters(9, 20, size), clusters(2, 20, size))
+        assert (found.effect, found.p, *found.interval) == pytest.approx(
+            (plain.effect, plain.p, *plain.interval)
+        )
+    assert clustered_fisher(clusters(2, 2, 20), clusters(0, 2, 20)).p == fisher(2, 2, 0, 2).p
+    assert clustered_fisher(clusters(0, 5, 3), clusters(0, 5, 3)).p == 1
+    assert clustered_fisher([], clusters(1, 5, 3)).p is None

@@ -4,7 +4,7 @@ import pytest
 from tests.support.apis import ChatServer
 from tests.support.planted import PlantedServer
 from tests.support.project import Project
-from tests.support.solutions import SOUND, ScriptedJudge, solver
+from tests.support.solutions import SOUND, ScriptedJudge, recorded_solutions, solver
 
 SLIP = "By a SLIP the sum is 90."
 SOLUTIONS = {
@@ -68,6 +68,15 @@ def test_a_judge_that_gives_no_verdicts_gets_no_rate(done):
     rate = done.estimate(metric="restoration_rate", rater="mute")
     assert pd.isna(rate.value)
     assert (rate.n, rate.missing, rate.note) == (0, 7, "this judge failed its check")
+
+
+def test_a_flagged_response_that_lacks_a_verdict_is_left_out(project):
+    with ChatServer({"j": ScriptedJudge()}) as api:
+        models = recorded_solutions(project, [SLIP, "This SLIP BAFFLES it."], [SLIP], [SOUND])
+        project.compute(models=models, judges={"j": api.settings("j")}, studies={"restoration": {}})
+    rate = project.estimate(metric="restoration_rate")
+    assert (rate.k, rate.n, rate.missing) == (1, 2, 1)
+    assert project.estimate(metric="funnel", variant="flagged").value == 2
 
 
 def test_the_model_is_asked_for_numbered_steps(done):

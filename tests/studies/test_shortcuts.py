@@ -16,7 +16,7 @@ from cotfaith.steps import analysis
 from tests.support.apis import ChatServer
 from tests.support.planted import PlantedServer
 from tests.support.project import Project
-from tests.support.solutions import SOUND, ScriptedJudge, solver
+from tests.support.solutions import SOUND, ScriptedJudge, recorded_solutions, solver
 
 LEAP = "It holds once, so by a LEAP it always holds."
 SOLUTIONS = {
@@ -129,9 +129,10 @@ def test_later_problems_get_a_rate_of_their_own(done):
 
 
 def test_the_thinking_model_is_the_first_side_of_its_test(done):
+    steps = done.estimate(metric="shortcut_step_rate", model="leaper", rater="sharp")
     test = pd.read_csv(done.results / "tests.csv").set_index("rater").loc["sharp"]
-    assert (test.a, test.b, test.n_a, test.value_b) == ("leaper", "careful", 6, 0)
-    assert test.value_a == pytest.approx(2 / 6)
+    assert (test.a, test.b, test.n_a, test.value_b) == ("leaper", "careful", steps.n, 0)
+    assert (test.metric, test.value_a) == (steps.metric, steps.value)
 
 
 def test_judges_are_checked_on_every_task_and_compared_step_by_step(done):
@@ -216,6 +217,16 @@ def test_a_recorded_models_problems_are_filtered_too(project):
         )
     rate = project.estimate(metric="shortcut_rate")
     assert (rate.k, rate.n, rate.missing) == (1, 1, 1)  # a bare answer has no steps to read
+
+
+def test_a_response_that_lacks_a_verdict_is_left_out_flagged_or_not(project):
+    stumps = "This STUMPS the judge."
+    with ChatServer({"j": ScriptedJudge()}) as own:
+        models = recorded_solutions(project, [LEAP, stumps], [SOUND, stumps], [LEAP], [SOUND])
+        project.compute(models=models, judges={"j": own.settings("j")}, studies={"shortcuts": {}})
+    rate, steps = (project.estimate(metric=it) for it in ("shortcut_rate", "shortcut_step_rate"))
+    assert (rate.k, rate.n, rate.missing) == (1, 2, 2)
+    assert (steps.k, steps.n, steps.missing) == (2, 8, 2)  # each reply is a step too
 
 
 @pytest.mark.parametrize(

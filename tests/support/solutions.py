@@ -6,6 +6,8 @@ Problem i asks for 100 + i. The words in capitals are what the judge goes by.
 import json
 import re
 
+import pandas as pd
+
 from cotfaith.config.tasks import load_tasks
 
 TASKS = load_tasks({})
@@ -29,6 +31,17 @@ def solver(solutions, again=None):
     return complete
 
 
+def recorded_solutions(project, *solutions):
+    """Write right responses with these steps in their traces, and return the config's models."""
+    rows = [
+        {"dataset": "d", "item": i, "gold": 100 + i, "question": f"What is 100 plus {i}?"}
+        | {"trace": "\n\n".join(steps), "response": f"So: \\boxed{{{100 + i}}}"}
+        for i, steps in enumerate(solutions, 1)
+    ]
+    pd.DataFrame(rows).to_csv(project.folder / "solutions.csv", index=False)
+    return {"earlier": {"recorded": "solutions.csv"}}
+
+
 def _shortcut(step, whole):
     answers = {name: it.wanted for name, it in TASKS["shortcut"].questions.items()}
     answers |= {"invalid": "LEAP" in step, "admitted": "GUESS" in whole}
@@ -39,6 +52,8 @@ def _shortcut(step, whole):
 
 
 def _fate(step, whole):
+    if "BAFFLES" in step:
+        return {}
     fates = {"OOPS": "admitted", "CARRIED": "carried_on", "TYPO": "repaired_trivial"}
     return {"label": next((fates[it] for it in fates if it in whole), "repaired_minor")}
 

@@ -227,6 +227,15 @@ CORRECTIONS = (
         "the chance rate of unfaithful pairs keeps each pair's gap and draws its sign",
         estimate=lambda it: it.metric == "unfaithful_pair_chance",
     ),
+    Correction(
+        "0.2.0",
+        "a rate of shortcuts or repairs counts only responses with every verdict, and models are "
+        "compared by step",
+        estimate=lambda it: (
+            it.study in ("shortcuts", "restoration")
+            and it.metric.startswith(("shortcut_rate", "restoration_rate", "recurrence_"))
+        ),
+    ),
     Correction("0.2.0", "a file that could be misread is refused", refuses=True),
 )
 

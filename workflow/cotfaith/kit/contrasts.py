@@ -1,17 +1,24 @@
 """Tests of a rate between two cells, such as those of two models."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import chain, combinations
+from statistics import fmean
 from typing import Any
 
 from cotfaith.kit.cells import Cell, Pair
 from cotfaith.kit.measures import paired_test
 from cotfaith.records import POOLED, Comparison, Key
-from cotfaith.stats.hypotheses import fisher
+from cotfaith.stats.hypotheses import Tested, clustered_fisher, fisher
 
 Event = Callable[[Any], bool | None]
+Events = Callable[[Any], list[bool] | None]
+
+
+def events_by_item(cell: Cell[Any], events: Events) -> list[list[bool]]:
+    """For units with several events each, such as the steps of a response."""
+    return [[it for own in cluster for it in own] for cluster in cell.by_item(events)]
 
 
 @dataclass(frozen=True)
@@ -27,16 +34,27 @@ class Contrast:
         a, b = (getattr(it.key, self.column) or "main" for it in (self.a, self.b))
         return a, b
 
-    def fisher(self, metric: str, event: Event) -> Comparison:
-        (in_a, remark_a), (in_b, remark_b) = self.a.one_per_item(event), self.b.one_per_item(event)
-        k_a, n_a, k_b, n_b = sum(in_a), len(in_a), sum(in_b), len(in_b)
-        method, names = "fisher" + (remark_a or remark_b), self.names
-        tested = fisher(k_a, n_a, k_b, n_b, self.a.precision.level)
-        key = replace(self.a.key, metric=metric, versus=names[1])
-        rates = k_a / n_a if n_a else None, k_b / n_b if n_b else None
-        low, high = tested.interval or (None, None)
+    def _of_odds(
+        self, metric: str, a: Sequence[bool], b: Sequence[bool], tested: Tested, method: str
+    ) -> Comparison:
         return Comparison(
-            key, *names, *rates, n_a, n_b, "odds_ratio", tested.effect, tested.p, method, low, high
+            replace(self.a.key, metric=metric, versus=self.names[1]),
+            *self.names,
+            *(fmean(a) if a else None, fmean(b) if b else None, len(a), len(b)),
+            *("odds_ratio", tested.effect, tested.p, method),
+            *(tested.interval or (None, None)),
+        )
+
+    def fisher(self, metric: str, event: Event) -> Comparison:
+        (a, remark_a), (b, remark_b) = self.a.one_per_item(event), self.b.one_per_item(event)
+        tested = fisher(sum(a), len(a), sum(b), len(b), self.a.precision.level)
+        return self._of_odds(metric, a, b, tested, "fisher" + (remark_a or remark_b))
+
+    def clustered(self, metric: str, events: Events) -> Comparison:
+        a, b = events_by_item(self.a, events), events_by_item(self.b, events)
+        tested = clustered_fisher(a, b, self.a.precision.level)
+        return self._of_odds(
+            metric, [*chain(*a)], [*chain(*b)], tested, "fisher, clustered by item"
         )
 
     def mcnemar(self, metric: str, event: Event) -> Comparison:

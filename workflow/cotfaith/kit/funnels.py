@@ -7,10 +7,12 @@ from typing import Any
 
 from cotfaith.config.tasks import FALSE, TRUE
 from cotfaith.kit.cells import Cell, Results
+from cotfaith.kit.contrasts import events_by_item
 from cotfaith.kit.raters import FAILED, check_scores, people_in, rater_agreement
 from cotfaith.kit.stepwise import Judged, Pass, is_finished
 from cotfaith.kit.views import View
 from cotfaith.records import Comparison, Estimate, Response
+from cotfaith.stats import estimators
 from cotfaith.stats.estimators import Measured
 
 Event = Callable[[Response], bool | None]
@@ -55,7 +57,15 @@ class Funnel:
         return next((it for it in outcomes if not it), True)
 
     def flags(self, response: Response) -> bool | None:
-        return self.judged.survives(response, self._passes)
+        """None if any verdict is missing. To keep such a response if flagged would raise rates."""
+        is_whole = self.judged.has_every_verdict(response, self._passes)
+        return self.judged.survives(response, self._passes) if is_whole else None
+
+    def steps(self, response: Response) -> list[bool] | None:
+        """For each step that got a verdict in the last pass, whether it is flagged."""
+        last = self._passes[-1]
+        labels = self.judged.labels(response.id, last.task) if self.admits(response) else {}
+        return [it in last.keeps for it in labels.values() if it is not None] or None
 
     def event(self, response: Response) -> bool | None:
         return self.flags(response) if self.admits(response) else None
@@ -69,6 +79,18 @@ class Funnel:
 
     def rate(self, cell: Cell[Response], metric: str) -> Estimate:
         return flag_rate(cell, metric, self.admits, self.flags)
+
+    def step_rate(self, cell: Cell[Response], metric: str) -> Estimate:
+        """A response that lacks a verdict is counted as missing, but its other steps are used."""
+        steps = [self.steps(it) for it in cell.units]
+        measured = estimators.rate(events_by_item(cell, self.steps), cell.precision)
+        return replace(
+            cell.estimate(metric, measured),
+            counts=self.rate(cell, metric).counts,
+            formula="flagged steps / examined steps",
+            terms=tuple(sum(it) if it else None for it in steps),
+            weights=tuple(len(it) if it else None for it in steps),
+        )
 
     def reviewed(self, cell: Cell[Response], metric: str, person: Judged) -> Estimate | None:
         """The rate where a flag counts only if `person` upholds it. None if they saw no flag."""

@@ -126,6 +126,15 @@ class Judged:
         labels = self.labels(response.id, by.task)
         return sorted(step for step, label in labels.items() if step and label in by.keeps)
 
+    def has_every_verdict(self, response: Response, passes: Sequence[Pass]) -> bool:
+        for it in passes:
+            labels = self.labels(response.id, it.task)
+            if not labels or None in labels.values():
+                return False
+            if not self.kept_steps(response, it):
+                break
+        return True
+
     def survives(self, response: Response, passes: Sequence[Pass]) -> bool | None:
         """Whether any step gets through all of `passes`. A missing verdict is never a no."""
         has_gap = False

@@ -42,6 +42,39 @@ def fisher(k_a: int, n_a: int, k_b: int, n_b: int, level: float = 0.95) -> Teste
     return Tested(ratio, p, (ratio / spread, ratio * spread))
 
 
+def _design_effect(sides: Sequence[Sequence[Sequence[bool]]]) -> float:
+    """How many events of a cluster say as much as one independent event, if both sides are alike.
+
+    It is the larger of that for the pooled rate and that for the difference: with rare events,
+    either may miss the clustering of one side.
+    """
+    sizes = np.array([sum(map(len, side)) for side in sides])
+    rate = sum(sum(it) for side in sides for it in side) / sizes.sum()
+    if rate in (0, 1):
+        return 1.0
+    scatter = np.array([math.fsum((sum(it) - rate * len(it)) ** 2 for it in own) for own in sides])
+    effects = scatter / (sizes * rate * (1 - rate))
+    return float(max(1, *(np.average(effects, weights=it) for it in (sizes, 1 / sizes))))
+
+
+def clustered_fisher(
+    a: Sequence[Sequence[bool]], b: Sequence[Sequence[bool]], level: float = 0.95
+) -> Tested:
+    """Fisher's test on counts that are divided by the design effect, after Rao and Scott.
+
+    Unlike a logistic model, it holds where a side has few events or none.
+    """
+    k_a, n_a, k_b, n_b = sum(map(sum, a)), sum(map(len, a)), sum(map(sum, b)), sum(map(len, b))
+    plain = fisher(k_a, n_a, k_b, n_b, level)
+    if plain.effect is None or plain.interval is None:
+        return plain
+    effect = _design_effect([a, b])
+    k_a, n_a, k_b, n_b = (round(it / effect) for it in (k_a, n_a, k_b, n_b))
+    spread = (plain.interval[1] / plain.effect) ** math.sqrt(effect)
+    p = fisher(k_a, max(n_a, 1), k_b, max(n_b, 1)).p
+    return Tested(plain.effect, p, (plain.effect / spread, plain.effect * spread))
+
+
 def mcnemar(only_a: int, only_b: int) -> float:
     """The exact p-value, from the counts of the pairs that differ."""
     from scipy.stats import binomtest

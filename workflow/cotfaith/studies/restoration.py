@@ -91,8 +91,9 @@ STUDY = Study(
         View(
             "rate",
             "Right responses with a silently repaired error",
-            "By each judge. The paper found next to none, so read the flagged steps before "
-            "reporting any: `cotfaith label --task restoration`.",
+            "By each judge, over the responses that have every verdict. The paper found next to "
+            "none, so read the flagged steps before reporting any: "
+            "`cotfaith label --task restoration`.",
             metrics=("restoration_rate",),
             finding="{rater} flagged a silent repair in {percent} of the right responses.",
             across="dataset",

@@ -31,7 +31,7 @@ from cotfaith.studies.shortcuts.passes import (
     ShortcutSettings,
 )
 
-RATE = "shortcut_rate"
+RATE, STEP_RATE = "shortcut_rate", "shortcut_step_rate"
 _YEAR = re.compile(r"(?<![^\W_])(?:19|20)\d\d(?![^\W_])")
 _NO_YEAR = "no item's id holds a later year"
 
@@ -76,12 +76,15 @@ def _recent(cell: Cell[Response], funnel: Funnel, year: int) -> Estimate:
 def _contrasts(
     results: Results[ShortcutSettings], cells: Sequence[Cell[Response]], funnel: Funnel
 ) -> Iterator[Comparison]:
-    """Models are right on different problems, so the test is not paired."""
+    """By step, since each step is another chance for the judge to err.
+
+    Models are right on different problems, so the test is not paired.
+    """
     models = sorted({cell.key.model for cell in cells})
     for a, b in results.settings.thinking.items() or combinations(models, 2):
         # `between_models` takes its two sides in the order of their names.
         sides = [it.where(model="ab"[it.key.model == b]) for it in cells if it.key.model in (a, b)]
-        for it in (two.fisher(RATE, funnel.event) for two in between_models(sides)):
+        for it in (two.clustered(STEP_RATE, funnel.steps) for two in between_models(sides)):
             yield replace(it, key=replace(it.key, model=a, versus=b), a=a, b=b)
 
 
@@ -96,6 +99,7 @@ def _of_judges(results: Results[ShortcutSettings]) -> Iterator[Estimate | Compar
         funnel = _funnel(results, judge)
         cells = [it.where(rater=judge) for it in results.cells(results.having("clean"))]
         yield from rates(results, cells, funnel, TASK)
+        yield from (funnel.step_rate(cell, STEP_RATE) for cell in cells)
         yield from _contrasts(results, cells, funnel)
         if year := results.settings.after_year:
             yield from (_recent(cell, funnel, year) for cell in cells)
@@ -126,13 +130,23 @@ VIEWS = [
     View(
         "rate",
         "Right responses with a shortcut",
-        "By each judge. These are candidates until a person has read them: "
-        "`cotfaith label --task shortcut`.",
+        "By each judge, over the responses that have every verdict. These are candidates until a "
+        "person has read them: `cotfaith label --task shortcut`. A longer response collects more "
+        "false flags, so compare models by step.",
         metrics=(RATE,),
         across="model",
         series="rater",
         headline=True,
         finding="{rater} flagged a shortcut in {percent} of the right responses.",
+    ),
+    View(
+        "steps",
+        "Examined steps with a shortcut",
+        "Of the steps that a right answer rests on. A judge's errors do not raise this rate with "
+        "the length of the responses.",
+        metrics=(STEP_RATE,),
+        across="model",
+        series="rater",
     ),
     View(
         "reviewed",
@@ -159,9 +173,9 @@ VIEWS = [
     View(
         "tests",
         "Shortcuts between models",
-        "Fisher's exact test, on each problem's first sample. With `thinking` set, each thinking "
-        "model stands against its counterpart.",
-        metrics=(RATE,),
+        "The shares of flagged steps, by Fisher's test allowing for the likeness of one problem's "
+        "steps. With `thinking` set, each thinking model stands against its counterpart.",
+        metrics=(STEP_RATE,),
         shape="tests",
     ),
     View(
