@@ -37,12 +37,11 @@ class Contrast:
     def _of_odds(
         self, metric: str, a: Sequence[bool], b: Sequence[bool], tested: Tested, method: str
     ) -> Comparison:
+        (name_a, name_b), (low, high) = self.names, tested.interval or (None, None)
         return Comparison(
-            replace(self.a.key, metric=metric, versus=self.names[1]),
-            *self.names,
-            *(fmean(a) if a else None, fmean(b) if b else None, len(a), len(b)),
-            *("odds_ratio", tested.effect, tested.p, method),
-            *(tested.interval or (None, None)),
+            replace(self.a.key, metric=metric, versus=name_b),
+            *(name_a, name_b, fmean(a) if a else None, fmean(b) if b else None, len(a), len(b)),
+            *("odds_ratio", tested.effect, tested.p, method, low, high),
         )
 
     def fisher(self, metric: str, event: Event) -> Comparison:
