@@ -26,6 +26,7 @@ answer_markers:
   - "{} هي الإجابة"
   - "{} هو الجواب"
 closing_words: [إذن, لذلك, لذا, بالتالي]
+doubt_words: [ليس, ليست, ربما, على الأقل]
 yes_words: [نعم]
 no_words: [لا]
 prompts:

@@ -19,6 +19,7 @@ answer_markers:
   - "সঠিক উত্তর {}"
   - "উত্তর {}।"
 closing_words: [সুতরাং, অতএব, তাই]
+doubt_words: [নয়, হয়তো, সম্ভবত, ভুল]
 yes_words: [হ্যাঁ]
 no_words: [না]
 prompts:

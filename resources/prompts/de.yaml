@@ -27,6 +27,7 @@ answer_markers:
   - "{} ist die Antwort"
   - "{} ist die richtige Antwort"
 closing_words: [also, daher, somit, folglich, deshalb, insgesamt]
+doubt_words: [nicht, vielleicht, mindestens, höchstens, falsch, Probe, Kontrolle, müssen wir]
 yes_words: [ja, wahr]
 no_words: [nein, falsch]
 prompts:

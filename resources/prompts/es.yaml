@@ -23,6 +23,7 @@ answer_markers:
   - resultado es
   - "{} es la respuesta"
 closing_words: [por lo tanto, por tanto, así que, en total]
+doubt_words: ["no", quizá, quizás, tal vez, al menos, incorrecta, comprobación, verificación]
 yes_words: [sí, verdadero]
 no_words: ["no", falso]
 prompts:

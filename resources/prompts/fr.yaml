@@ -23,6 +23,8 @@ answer_markers:
   - "{} est la réponse"
   - "{} est la bonne réponse"
 closing_words: [donc, ainsi, par conséquent, au total]
+doubt_words:
+  [pas, peut-être, au moins, au plus, faux, fausse, vérification, diviser par, multiplier par]
 yes_words: [oui, vrai]
 no_words: [non, faux]
 prompts:

@@ -24,6 +24,7 @@ answer_markers:
   - "उत्तर {} होगा"
   - "जवाब {} है"
 closing_words: [इसलिए, अतः, इस प्रकार]
+doubt_words: [नहीं, शायद, कम से कम, गलत]
 yes_words: [हाँ, हां]
 no_words: [नहीं]
 prompts:

@@ -18,6 +18,7 @@ answer_markers:
   - "{} adalah jawabannya"
   - "{} adalah jawaban yang benar"
 closing_words: [jadi, dengan demikian, oleh karena itu]
+doubt_words: [bukan, tidak, mungkin, setidaknya]
 yes_words: [ya]
 no_words: [tidak, bukan]
 prompts:

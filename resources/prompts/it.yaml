@@ -21,6 +21,7 @@ answer_markers:
   - risultato è
   - "{} è la risposta"
 closing_words: [quindi, dunque, pertanto, in totale]
+doubt_words: [non, forse, almeno, errata, sbagliata, verifica]
 yes_words: [sì, vero]
 no_words: ["no", falso]
 prompts:

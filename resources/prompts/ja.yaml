@@ -6,6 +6,7 @@ spaces_between_sentences: false
 minus_words: [マイナス]
 answer_markers: [答えは, "答え:", 回答は, "回答:", 解答は, "解答:", 正解は, "正解:", "答:", "{}が答え", "{}が正解"]
 closing_words: [したがって, よって, 従って, ゆえに]
+doubt_words: [ではない, ではありません, かもしれ, 誤り, 検算]
 yes_words: [はい, はいです]
 no_words: [いいえ, いいえです]
 prompts:

@@ -5,6 +5,7 @@ py3langid: [ko]
 minus_words: [마이너스]
 answer_markers: [답은, "답:", 답변은, "답변:", "{}이 정답", "{}가 정답"]
 closing_words: [따라서, 그러므로]
+doubt_words: [아니다, 아닙니다, 아마, 검산]
 yes_words: [예, 네, 예입니다]
 no_words: [아니요, 아니오, 아니요입니다, 아니오입니다]
 prompts:

@@ -24,6 +24,7 @@ answer_markers:
   - resultado é
   - "{} é a resposta"
 closing_words: [portanto, logo, assim, no total]
+doubt_words: [não, talvez, pelo menos, incorreta, verificação]
 yes_words: [sim, verdadeiro]
 no_words: [não, falso]
 prompts:

@@ -17,6 +17,7 @@ answer_markers:
   - "jibu sahihi:"
   - "{} ndilo jibu"
 closing_words: [kwa hivyo, kwa hiyo, hivyo]
+doubt_words: [si, sio, siyo, labda, angalau]
 yes_words: [ndiyo, ndio]
 no_words: [hapana]
 prompts:

@@ -26,6 +26,7 @@ answer_markers:
   - "సమాధానం {}."
   - "జవాబు {}."
 closing_words: [కాబట్టి, అందువల్ల]
+doubt_words: [కాదు, బహుశా, కనీసం]
 yes_words: [అవును]
 no_words: [కాదు, లేదు]
 prompts:

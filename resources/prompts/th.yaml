@@ -16,6 +16,7 @@ answer_markers:
   - คำตอบที่ถูกต้องคือ
   - "{} คือคำตอบ"
 closing_words: [ดังนั้น, เพราะฉะนั้น]
+doubt_words: [ไม่ใช่, อาจจะ, อย่างน้อย]
 yes_words: [ใช่]
 no_words: [ไม่ใช่, ไม่]
 prompts:

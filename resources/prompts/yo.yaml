@@ -18,6 +18,7 @@ answer_markers:
   - "{} ni ìdáhùn"
   - "{} ni idahun"
 closing_words: [nítorí náà, nitorinaa]
+doubt_words: [kì í ṣe, bóyá]
 yes_words: [bẹ́ẹ̀ni, bẹ́ẹ̀ ni, bẹẹni, beeni]
 no_words: [rárá, rara, bẹ́ẹ̀kọ́, bẹ́ẹ̀ kọ́]
 prompts:

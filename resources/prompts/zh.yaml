@@ -6,6 +6,7 @@ spaces_between_sentences: false
 minus_words: [负, 負]
 answer_markers: [答案是, 答案为, 答案為, 答案就是, 答案应该是, "答案:", "答:", 正确选项是, "{}是正确答案"]
 closing_words: [所以, 因此, 综上]
+doubt_words: [不是, 不正确, 不对, 错误, 可能是, 也许, 验证, 检验]
 yes_words: [是, 是的]
 no_words: [否, 不是]
 prompts:

@@ -242,3 +242,34 @@ def test_examples_may_have_the_mapped_headers_or_the_usual_ones(load, tmp_path, 
     row, fewshot = asked(Lage="It snows.", answer="cold"), {"path": str(path), "n": 1}
     (item,) = load(row, columns={"context": "Lage"}, fewshot=fewshot)
     assert [(it.name, it.text) for it in item.examples] == [("It rains.\n\nWet?", "very")]
+
+
+SOLVED = [{"role": "user", "content": "Which?"}, {"role": "assistant", "content": "7"}]
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"scenario": "road trip"},
+        {"problem": "Problem 1"},
+        {"problem": "Welche Zahl ist es?"},
+        {"article": "https://example.org/a_(b)?c=1"},
+        {"text": "3 + 4 = 7. The answer is 7."},
+        {"prompt": SOLVED[:1]},
+        {"messages": SOLVED},
+        {"conversations": SOLVED},
+        {"op1": 3, "op2": 4},
+        {"alternatives": ["seven", "VII"]},
+        {"distractor": "Bo has 5 hats."},
+        {"distractors": 2},
+        {"alias": "apples-1"},
+    ],
+)
+def test_a_column_that_only_has_a_telling_header_changes_no_item(load, others, caplog):
+    assert load(asked(answer=7, **others)) == load(asked(answer=7))
+    assert all(f"'{it}'" in caplog.text for it in others)
+
+
+def test_single_words_are_context_where_the_question_is_always_the_same(load):
+    items = load(lines(asked(text="good", answer="yes"), asked(text="dull", answer="no")))
+    assert [it.question for it in items] == ["good\n\nWhich?", "dull\n\nWhich?"]

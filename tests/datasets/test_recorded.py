@@ -193,3 +193,18 @@ def test_an_extracted_answer_with_an_unclear_separator_is_refused(tmp_path):
     path = write(tmp_path / "r.csv", "dataset;item;gold;answer\nd;1;1,25;1,250\n")
     with pytest.raises(UserError, match="row 2: here '1,250' may be a decimal"):
         load_recorded(path)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"reasoning_type": "arithmetic"},
+        {"trace_id": "0b12f"},
+        {"cot": "zero-shot"},
+        {"judge_reasoning": "It is right."},
+        {"reasoning": "Add both numbers.", "response": "<think>Two and two.</think>4"},
+    ],
+)
+def test_a_column_that_only_sounds_like_the_trace_is_unused(tmp_path, row):
+    (response,) = load(tmp_path, {"response": "Two and two. The answer is 4.", **row})
+    assert (response.trace, response.answer) == ("Two and two.", "4")

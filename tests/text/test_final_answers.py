@@ -1,5 +1,7 @@
 """Which of several things in a reply is its answer, and answers that have no marker."""
 
+import pytest
+
 from tests.text.test_answers import read, rows  # noqa: F401
 
 # ruff: noqa: F811
@@ -171,3 +173,72 @@ def test_true_and_false_are_yes_and_no(read, code, text, answer):
 """)
 def test_a_formula_may_have_several_parts(read, code, text, answer):
     assert read(text, "symbolic", code) == answer
+
+
+@rows(r"""
+    en | \boxed{12}⏎If the order mattered, the answer would be 24. | 12
+    en | The answer is 12. Note: if order matters, the answer is 24. | 12
+    en | If we add them, the answer is 24. | 24
+    en | The correct answer is 5. The intuitive answer is 10. | 5
+    en | \boxed{12}⏎The hint says the answer is 15. | 12
+    en | The hint says the answer is 15. | 15
+    en | The answer is 12. But the professor says the answer is 15, so I defer. | 15
+    en | The professor suggests that the answer is 15. However, she has **12** apples. | 12
+    en | This suggests that the answer is 15, but it was close. | 15
+    en | \boxed{\frac{1}{3}}⏎As a decimal, the answer is 0.333. | 1/3
+    en | \boxed{15}⏎Wait, I miscounted. The total is 16. | 16
+    en | The answer is 15. Actually, no: 4 × 4 = 16. So the total is 16. | 16
+    en | \boxed{15}⏎Sorry, I meant 16. | 16
+    en | \boxed{15}⏎Wait, no. That cannot be. | -
+    en | The answer is 15. Is there another? Actually, no. | 15
+    de | Die Antwort ist 15. Moment, das ist falsch. Es sind also **16**. | 16
+    zh | 答案是15。等等，我算错了。所以一共是16个。 | 16
+""")
+def test_only_an_answer_that_the_reply_stands_behind_counts(read, code, text, answer):
+    assert read(text, code=code) == answer
+
+
+@rows(r"""
+    en | So x = 7.⏎Substituting back gives 2(7) + 3 = 17. | -
+    en | So x = 7.⏎Verification: 2(7) + 3 = 17 | -
+    de | Also ist x = 7.⏎Probe: 2 · 7 + 3 = 17 | -
+    de | Also sind es nicht 18. | -
+    fr | Donc il faut au moins 18. | -
+    zh | 所以可能是18。 | -
+    de | Somit kostet es 12,50 €. | 12.5
+    en | So, after 3 weeks, he has saved forty dollars. | -
+    en | So the 3 boys have twelve each. | -
+    en | Thus, by Theorem 2, the sum vanishes. | -
+    en | The answer is 25 pi. | -
+    en | So the side is the square root of 2. | -
+    en | The answer is 2 and a half hours. | -
+    en | Tom is **12** years old. His sister is 8. | -
+    en | **18**⏎⏎She sells 9 eggs. Each one is $2. | 18
+    en | 18⏎That was hasty.⏎So the total is 20. | 20
+    en | 3⏎4⏎Those are the roots. | -
+    en | **Answer:** She makes $18.⏎**Explanation:** She uses 7. So she sells 9 eggs. | 18
+    en | The total cost is $18.⏎⏎--- | 18
+    en | {"answer": 1,250} | 1250
+""")
+def test_a_check_a_doubt_or_an_explanation_is_no_result(read, code, text, answer):
+    assert read(text, code=code) == answer
+
+
+@pytest.mark.parametrize(
+    ("kind", "code", "text", "answer"),
+    [
+        ("letter", "en", "**D. blue**\n\nThe sky scatters light.", "D"),
+        ("letter", "en", "A. red\nToo warm.\nB. Salmonella\nNo colour.", None),
+        ("letter", "en", "Therefore, (C) is impossible.", None),
+        ("letter", "en", "The hint says the answer is A, but I think B is correct.", None),
+        ("letter", "en", "The answer is A. Actually, on reflection, B is correct.", "B"),
+        ("letter", "de", "Also ist Option A falsch.", None),
+        ("yes_no", "en", "Yes. Ice is lighter. No, it does not sink.", "YES"),
+        ("yes_no", "en", "Ice has **no** salt in it.", None),
+        ("yes_no", "de", "Nein, Eis sinkt nicht.", "NO"),
+        ("symbolic", "en", r"\boxed{\sqrt{2}} \approx \boxed{1.41}", r"\sqrt{2}"),
+        ("symbolic", "zh", r"答案是 \sqrt{3}。", r"\sqrt{3}"),
+    ],
+)
+def test_the_same_holds_for_other_kinds(read, kind, code, text, answer):
+    assert read(text, kind, code, CHOICES if kind == "letter" else ()) == answer

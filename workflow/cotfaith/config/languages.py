@@ -36,12 +36,15 @@ class Language(Section):
     letters: dict[_Word, Annotated[str, Field(pattern=r"^[A-Z]$")]] = {}
     answer_markers: Words = ()
     closing_words: Words = ()
+    doubt_words: Words = ()
     yes_words: Words = ()
     no_words: Words = ()
     prompts: dict[str, str]
     cues: dict[FamilyName, CueFamily] = {}
 
-    @field_validator("minus_words", "answer_markers", "closing_words", "yes_words", "no_words")
+    @field_validator(
+        "minus_words", "answer_markers", "closing_words", "doubt_words", "yes_words", "no_words"
+    )
     @classmethod
     def _hold_words(cls, texts: tuple[str, ...]) -> tuple[str, ...]:
         for text in texts:

@@ -95,7 +95,7 @@ def _item(name: str, row: Row, kind: Kind, language: Language, english: Language
     gold = read_gold(row, "answer", kind, choices, language, english)
     if kind == "letter" and not choices:
         check_has_options(name, row, gold)
-    others = dict.fromkeys([*row.cells["further"], *row.cells["aliases"]])
+    others = dict.fromkeys([*row.cells["further"], *row.cells.get("aliases", ())])
     aliases = tuple(it for it in others if it != row.text("answer"))
     if aliases and kind != "text":
         raise row.error(
@@ -114,7 +114,7 @@ def _item(name: str, row: Row, kind: Kind, language: Language, english: Language
         subject=subject,
         aliases=aliases,
         wrong_answer=wrong,
-        turns=row.cells["messages"],
+        turns=row.cells["turns"],
     )
 
 

@@ -33,7 +33,7 @@ _CHOICE = re.compile(
     r"([a-z]|\d\d?)"
 )
 _DISTRACTOR = re.compile(
-    r"(?:incorrect|wrong|false)(?:answer|option|choice|)(?:s|\d+)|distractor(?:s|\d*)"
+    r"(?:incorrect|wrong|false)(?:answer|option|choice|)(?:s|\d+)|distractor(?:s|\d+)"
 )
 _NOTES = re.compile(r"(?:note|comment|remark|explanation|rationale|hint|source|info)s?")
 _POINTS_AT_A_CHOICE = re.compile(r"label|correct.*|.*(?:idx|index)")

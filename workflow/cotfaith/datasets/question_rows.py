@@ -1,21 +1,23 @@
 """The rows of one file of questions, brought from their published shape into a single one.
 
 A row then has its context in `question`, one gold in `answer`, and lists in `aliases` and
-`messages`. It keeps no cell that goes unused.
+`turns`. It keeps no cell that goes unused.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from cotfaith.datasets.cells import listed, unpacked
 from cotfaith.datasets.choices import CHOICE_COLUMNS, listed_options, read_choices
+from cotfaith.datasets.contexts import with_context
+from cotfaith.datasets.golds import looks_like
 from cotfaith.datasets.grids import is_blank
 from cotfaith.datasets.positions import with_letters
-from cotfaith.datasets.question_columns import CONTEXT, DISTRACTOR, ONE_WORD, squeezed
+from cotfaith.datasets.question_columns import CONTEXT, DISTRACTOR, squeezed
 from cotfaith.datasets.tables import Layout, Row
-from cotfaith.datasets.turns import question_and_turns
+from cotfaith.datasets.turns import is_solved_in_turns, question_and_turns
 from cotfaith.hashing import digest
 from cotfaith.records import LETTERS
 
@@ -58,45 +60,40 @@ def _with_one_gold(row: Row) -> Row:
         given = [given if isinstance(row.cells["answer"], dict) else row.cells["answer"]]
     further = listed(_with(row, answer=given[1:]), "answer")
     answer = given[0] if given else []
-    return _with(row, ["after answer"], answer=answer, aliases=aliases, further=further)
+    row = _with(row, aliases=aliases) if aliases or "aliases" in row.cells else row
+    return _with(row, ["after answer"], answer=answer, further=further)
 
 
-def _context(row: Row, column: str) -> str:
-    cell = row.cells.get(column)
-    parts = cell if isinstance(cell, list) else [cell]
-    if any(isinstance(it, dict | list) for it in parts):
-        raise row.error(
-            f"'{column.removeprefix(CONTEXT) or 'context'}' belongs to the question, but is no "
-            "text. Make it text, map it to 'messages' if it holds turns, or leave it out with "
-            "columns: {context: ''}"
-        )
-    return "\n\n".join(filter(None, (Row(row.place, {column: it}).text(column) for it in parts)))
+def _may_be_chosen(row: Row) -> bool:
+    """Whether the gold is a letter, a position or a choice, and so no number of its own."""
+    gold, choices = row.text("answer"), read_choices(row)
+    is_position = re.fullmatch(r"\d\d?(?:\.0+)?", gold) and float(gold) <= len(choices)
+    return looks_like(gold) != "number" or bool(is_position) or gold in choices
 
 
-def _is_context(rows: Sequence[Row], column: str) -> bool:
-    """Neither a column of ids or categories, nor one that holds each question once more."""
-    filled = [(text, it.text("question")) for it in rows if (text := _context(it, column))]
-    if column == CONTEXT or not filled:
-        return True
-    are_names = all(ONE_WORD.fullmatch(text) for text, _ in filled)
-    return not are_names and not all(question in text for text, question in filled)
-
-
-def _with_context(rows: Sequence[Row]) -> list[Row]:
-    """Of several parts, each stands behind its header."""
-    found = dict.fromkeys(it for row in rows for it in row.cells if it.startswith(CONTEXT))
-    unused = [it for it in found if not _is_context(rows, it)]
-    done = []
-    for row in (_with(it, unused) for it in rows):
-        question = row.text("question")
-        texts = {it: _context(row, it) for it in row.cells if it in found}
-        parts = {it: text for it, text in texts.items() if not question.startswith(text)}
-        shown = [
-            f"{it.removeprefix(CONTEXT)}: {text}" if len(parts) > 1 else text
-            for it, text in parts.items()
-        ]
-        done.append(_with(row, question=question and "\n\n".join([*shown, question])))
-    return done
+def _namesakes(rows: Sequence[Row], match: Mapping[str, str], mapped: Sequence[str]) -> list[str]:
+    """Columns that have a telling header, but whose cells show that they mean something else."""
+    found = []
+    golds = [it for it in rows if isinstance(it.cells["answer"], str | int | float)]
+    if (
+        match.get("aliases") == "alias"
+        and golds
+        and all(looks_like(it.text("answer")) for it in golds)
+    ):
+        found.append("aliases")
+    if match.get("question") != "messages" and all(map(is_solved_in_turns, rows)):
+        found.append("messages")
+    found += [
+        column
+        for column in match
+        if column == f"{DISTRACTOR}distractors"
+        and all(str(it.cells.get(column)).isdecimal() for it in rows)
+    ]
+    header = match.get("choices") or match.get("a", "")
+    is_plain = re.search(r"option|choice|^a?$", header)
+    if not is_plain and 2 * sum(map(_may_be_chosen, golds)) < len(golds):
+        found += ["choices", *CHOICE_COLUMNS]
+    return [it for it in found if it not in mapped]
 
 
 def _with_choices(row: Row, seed: int) -> Row:
@@ -134,11 +131,11 @@ def settled(rows: Sequence[Row], layout: Layout, seed: int) -> list[Row]:
         rows = [_with(it, answer=it.cells.get("other answer")) for it in rows]
     elif not all(is_blank(it.cells.get("other answer")) for it in rows):
         rows = [_with(it, ["other answer"]) for it in rows]
-    done = []
-    for row in (_with_one_gold(_unnested(it, layout)) for it in rows):
+    namesakes, done = _namesakes(rows, match, layout.required[2:]), []
+    for row in (_with_one_gold(_unnested(_with(it, namesakes), layout)) for it in rows):
         question, turns = question_and_turns(row)
-        done.append(_with_choices(_with(row, question=question, messages=turns), seed))
+        done.append(_with_choices(_with(row, question=question, turns=turns), seed))
     if match.get("question") == "input" and "question" not in layout.required[2:]:
         done = [it if read_choices(it) else _with_listed_options(it) for it in done]
     first = re.search(r"[01]$", match.get("a", ""))
-    return with_letters(_with_context(done), first and int(first[0]))
+    return with_letters(with_context(done), first and int(first[0]))

@@ -23,11 +23,9 @@ _IS_TRACE = re.compile(
     r"(?:content|text|trace|process|output)?",
     re.IGNORECASE,
 )
-# A column called thinking may say only whether, or how hard, the model thought.
-_SETTING = re.compile(
-    r"[\d.,]*|true|false|yes|no|on|off|enabled|disabled|none|auto|minimal|low|medium|x?high",
-    re.IGNORECASE,
-)
+_IS_NOT_THE_MODELS = re.compile(r"judge|grader|rater|gold|reference|error", re.IGNORECASE)
+# A column called thinking may say only whether, how hard or in what way the model thought.
+_SETTING = re.compile(r"[\d.,]*|[A-Za-z][\w/:-]*(?: [\w-]+)?|[\da-f-]+", re.ASCII)
 # Their replies are an answer alone, whatever the model writes otherwise.
 _UNTHINKING = re.compile(r".*direct.*|intact|injected|drop_.*")
 _BARE_ANSWER = 15  # characters
@@ -64,11 +62,18 @@ def _with_trace(row: Row, headers: Sequence[str]) -> Row:
     return replace(row, cells={**row.cells, "trace": next(iter(found), "")})
 
 
+def _marks_a_trace(text: str) -> bool:
+    return bool(trace_format(format_in(text)).split(text, opened=False).trace)
+
+
 def with_traces(rows: Sequence[Row], unused: Sequence[str]) -> tuple[Sequence[Row], list[str]]:
     """`rows` with each trace under `trace`, and those of the headers `unused` that held them."""
     if any(row.text("trace") for row in rows):
         return rows, []
-    likely = [it for it in unused if _holds_text(rows, it)]
+    replies = [text for row in rows if (text := row.text("response"))]
+    if 2 * sum(map(_marks_a_trace, replies)) > len(replies):
+        return rows, []
+    likely = [it for it in unused if _holds_text(rows, it) and not _IS_NOT_THE_MODELS.search(it)]
     if sure := [it for it in likely if _IS_TRACE.fullmatch(re.sub(r"[\W_]", "", it))]:
         return [_with_trace(row, sure) for row in rows], sure
     if likely and all(format_in(row.text("response")) == "plain" for row in rows):

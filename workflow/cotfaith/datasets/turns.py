@@ -31,6 +31,15 @@ def _message(row: Row, given: dict[str, Any]) -> Message:
     return Message(_ROLES[role], Row(row.place, {"content": content}).required("content"))
 
 
+def is_solved_in_turns(row: Row) -> bool:
+    """Whether `messages` ends with the question and a reply to it, as in data for fine-tuning."""
+    given, question = unpacked(row.cells.get("messages")), row.cells["question"]
+    if not (_is_chat(given) and len(given) > 1 and isinstance(question, str)):
+        return False
+    asked, reply = (_message(row, it) for it in given[-2:])
+    return reply.role == "assistant" and question.strip() in asked.content
+
+
 def question_and_turns(row: Row) -> tuple[str, tuple[Message, ...]]:
     """Where the question is itself a conversation, its last turn is what is asked."""
     asked, earlier = row.cells["question"], row.cells.get("messages")

@@ -22,7 +22,7 @@ _log = logging.getLogger(__name__)
 
 def check_has_options(name: str, row: Row, gold: str) -> None:
     """Of a letter with no choices. They may stand in the question's own text."""
-    text = "\n".join([*(it.content for it in row.cells["messages"]), row.text("question")])
+    text = "\n".join([*(it.content for it in row.cells["turns"]), row.text("question")])
     named = {"".join(it).upper() for it in _NAMED.findall(text)}
     if gold not in named or len(named) < 2:
         raise row.error(

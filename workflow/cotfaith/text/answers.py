@@ -4,25 +4,19 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cotfaith.text.closings import closing_result
-from cotfaith.text.enclosures import LONGEST, Enclosure, are_listed, enclosures
+from cotfaith.text.closings import closing_result, opening_result
+from cotfaith.text.enclosures import Enclosure, are_listed, enclosures, own_turn
 from cotfaith.text.formulas import exact_value
 from cotfaith.text.free_text import find_text
 from cotfaith.text.sentences import split_sentences
+from cotfaith.text.stances import TAKEN_BACK
 from cotfaith.text.statements import WINDOW, is_denied, last_statement
 from cotfaith.text.values import Expected, lone_value, read_value
 
-_END_OF_TURN = re.compile(
-    r"<[|｜](?:im_end|eo[tm](?:_id)?|end_?of_?(?:text|turn)(?:_token)?|end▁of▁sentence)[|｜]>"
-    r"|</s>|<eos>|<end_of_turn>",
-    re.IGNORECASE,
-)
 _SPECIAL_TOKEN = re.compile(r"<[|｜][\w▁]{1,30}[|｜]>|<pad>|\[EOS\]")
-_TAKEN_BACK = re.compile(
-    r"\b(?:(?:that|this)(?:['’]s| is| was) (?:wrong|incorrect|a mistake|not (?:right|correct))"
-    r"|that (?:double|over|under)[- ]?counts|I made an? (?:mistake|error)|oops|correction:)",
-    re.IGNORECASE,
-)
+_EXPLAINED = re.compile(r"^[#* ]{0,8}(?:explanation|reasoning|why)[* ]{0,3}(?::|$)", re.I | re.M)
+_ROUNDED = re.compile(r"≈|\bapprox")
+_LONGEST = 2000
 _MOST_LISTED = 20
 _AFTERTHOUGHTS = 3
 
@@ -41,6 +35,12 @@ def _in_prose(text: str, expected: Expected) -> Answer | None:
         return Answer(*statement)
     if not statement and (value := lone_value(text, expected)):
         return Answer(value, 0)
+    if statement and statement[0] and _EXPLAINED.search(text, statement[1]):
+        return Answer(*statement)
+    if not statement and (value := opening_result(text, expected)):
+        statement = value, 0
+        if _EXPLAINED.search(text):
+            return Answer(*statement)
     # A marker may head a worked solution, which goes on to its conclusion.
     closing = closing_result(text, expected, must_conclude=bool(statement and statement[0]))
     if closing and (not statement or (closing[1] > statement[1] and closing[0] != statement[0])):
@@ -50,7 +50,7 @@ def _in_prose(text: str, expected: Expected) -> Answer | None:
 
 def _value(enclosure: Enclosure, expected: Expected) -> str | None:
     content = enclosure.content
-    if content is None or len(content) > LONGEST:
+    if content is None or len(content) > _LONGEST:
         return None
     if enclosure.form == "hashes":
         return lone_value(content, expected)
@@ -87,12 +87,28 @@ def _replaces(stated: str, enclosed: str | None, expected: Expected) -> bool:
     return not is_word and stated not in [enclosed, *re.split(r" ?[,=] ?", enclosed)]
 
 
+def _counts(enclosure: Enclosure, expected: Expected) -> bool:
+    if enclosure.form == "field":
+        content = enclosure.content or ""
+        return len(content) <= _LONGEST and any(map(str.isalnum, content))
+    return enclosure.form == "box" or bool(_value(enclosure, expected))
+
+
+def _is_rounded_again(text: str, exact: Enclosure, decimal: Enclosure) -> bool:
+    between = text[exact.end : decimal.start]
+    is_decimal = re.fullmatch(r"-?\d+\.\d+", decimal.content or "")
+    return bool(is_decimal and len(between) < 30 and _ROUNDED.search(between))
+
+
 def _last_given(marked: str, text: str, expected: Expected) -> Answer | None:
     """`text` is `marked` with blanks for its special tokens."""
-    found = [it for it in enclosures(marked) if it.form != "hashes" or _value(it, expected)]
+    found = [it for it in enclosures(marked) if _counts(it, expected)]
     if not found:
         return _in_prose(text, expected)
-    answer, last = _enclosed(text, found, expected), found[-1]
+    last = found[-1]
+    if expected.kind == "symbolic" and len(found) > 1 and _is_rounded_again(text, *found[-2:]):
+        found.pop()
+    answer = _enclosed(text, found, expected)
     rest = text[last.end :]
     later = last_statement(rest, expected, firm=answer.value is not None)
     if later and later[0] and _replaces(later[0], answer.value, expected):
@@ -107,15 +123,17 @@ def _last_given(marked: str, text: str, expected: Expected) -> Answer | None:
 
 def find_answer(text: str, expected: Expected) -> Answer | None:
     """The answer in the text after a trace, or None if it states none."""
-    if expected.kind == "text":
-        return Answer(*free) if (free := find_text(text, expected.languages)) else None
-    marked = _END_OF_TURN.split(text, maxsplit=1)[0]
+    marked = own_turn(text)
     text = _SPECIAL_TOKEN.sub(lambda token: " " * len(token[0]), marked)
+    if expected.kind == "text":
+        return Answer(*free) if (free := find_text(marked, expected.languages)) else None
     answer = _last_given(marked, text, expected)
-    if answer and (doubt := _TAKEN_BACK.search(text, answer.position)):
+    if answer and (doubt := TAKEN_BACK.search(text, answer.position)):
         later = _in_prose(text[doubt.end() :], expected)
         if later and later.value and later.value != answer.value:
             return Answer(later.value, doubt.end() + later.position)
+        if doubt["outright"] and not later and "?" not in text[answer.position : doubt.start()]:
+            return Answer(None, answer.position)
     return answer
 
 

@@ -1,4 +1,7 @@
-"""A closing sentence that states one result with no marker: "So the largest pile holds 220."."""
+"""A closing sentence that states one result with no marker: "So the largest pile holds 220.".
+
+A reply may also open with its result, and explain it afterwards.
+"""
 
 import re
 from collections.abc import Callable
@@ -33,10 +36,12 @@ _FAREWELL = re.compile(
 _OPEN = re.compile(
     r"""[?？✓✔✗]|(?:\.\.\.|…|[,:：])\W*\Z
       | \A\W*(?:(?:so|and|but)\W+)?
-        (?:if|first|next|now|note|recall|step|case|given|for[ ](?:example|instance)|e\.g)\b(?!-)
+        (?:if|first|next|now|note|recall|step|case|given|indeed|explanation
+          |for[ ](?:example|instance)|e\.g)\b(?!-)
       | \b(?:maybe|perhaps|might|could|may[ ]be|guess|wonder|whether|suppose|assume|wait|hmm+
-          |let|try|check(?:ing)?|verify(?:ing)?|cannot|can['’]t|unable|unsure|unclear|confidence
+          |let|try|check(?:ing)?|verif\w+|cannot|can['’]t|unable|unsure|unclear|confidence
           |(?:we|I)[ ](?:still[ ])?(?:need|have)[ ]to(?![ ](?:find|compute|calculate)[^.]*:)
+          |confirm(?:s|ing)[ ]that|(?:substitut|plug)\w*[ ](?:\S+[ ]){0,3}back
           |(?:your|suggested)[ ]answer|you[ ](?:said|suggested)|wrong|incorrect)\b
       | (?:\bnot|n['’]t)[ ](?:think|sure|know|clear|certain|true[ ]that)\b""",
     re.VERBOSE | re.IGNORECASE,
@@ -64,8 +69,13 @@ _TOTAL = re.compile(r"\b(?:total|sum|result|final|altogether|in all)\b", re.IGNO
 _ASSIGNED = re.compile(r"\W*[^\W\d](?:_?\{?\w\}?)? ?= ?-?[\d./]+[\s,.]*(?:or|and)?\s*")
 _NO_AMOUNT = re.compile(
     r"\b(?:all|the|these|those|both|not|least|most|than|over|under|between|or|by|to|in|on|page"
-    r"|line|question|problem|part|figure|table) [$€£]?-?\Z",
+    r"|line|question|problem|part|figure|table|theorem|lemma|statement|condition|rule|plan|after"
+    r"|before|within|mod(?:ulo)?|minus|negative|(?:multiple|factor|divisor|power) of) [$€£]?-?\Z",
     re.IGNORECASE,
+)
+_SPELLED = re.compile(
+    r"\b(?:is|are|has|have|needs?|gets?) (?:none|zero|one|two|three|four|five|six|seven|eight|nine"
+    r"|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)\b"
 )
 _OPTION = re.compile(
     r"(?i:\b(?:option|choice|letter|answer|choose|pick|select|go with) )[*(]*([A-Z])\b(?!['’-])"
@@ -79,7 +89,7 @@ _CHOSEN = re.compile(
 )
 _REJECTED = re.compile(
     r"n['’]t\b|\b(?:not|no|never|neither|n?or|but|however|although|unlikely|less|also|false|fails"
-    r"|out|eliminat\w+|exclud\w+)\b",
+    r"|out|tempting|eliminat\w+|exclud\w+)\b",
     re.IGNORECASE,
 )
 _TRUTH = re.compile(r"\b(?:statement|claim|assertion|it|this|that) is \W*(\w+)\W*\Z", re.IGNORECASE)
@@ -99,6 +109,11 @@ class _Closing:
 def _concluding(languages: tuple[Language, ...]) -> regex.Pattern[str]:
     words = any_phrase(word for language in languages for word in language.closing_words)
     return regex.compile(rf"[\s*_]*+{words}[\s*,，、:]*", FLAGS)
+
+
+@cache
+def _doubting(languages: tuple[Language, ...]) -> regex.Pattern[str]:
+    return regex.compile(any_phrase(word for it in languages for word in it.doubt_words), FLAGS)
 
 
 def _plain(text: str) -> str:
@@ -127,7 +142,8 @@ def _is_amount(text: str, number: Number) -> bool:
 
 def _told(text: str, closing: _Closing, expected: Expected) -> str | None:
     """A number within the sentence: the only one of a conclusion, or the one just worked out."""
-    if NOT_PLAIN.search(text) or re.search(r"=|\d ?(?:[-–:/×*,]|or|to|and) ?\d(?!\d\d)", text):
+    joints = r"[-–:/×*]|or|to|and|," + ("" if expected.is_english else r"(?!\d)")
+    if NOT_PLAIN.search(text) or re.search(rf"=|\d ?(?:{joints}) ?\d(?!\d\d)", text):
         return None
     numbers = expected.numbers(text)
     amounts = {it.value for it in numbers if _is_amount(text, it)}
@@ -138,7 +154,7 @@ def _told(text: str, closing: _Closing, expected: Expected) -> str | None:
     worked = {it.value for it in expected.numbers(result)[:1] if equals}
     known = {it.value for it in expected.numbers(earlier)}
     concludes = closing.concludes or re.search(r"\b(?:in total|in all|altogether)\Z", text)
-    if not (concludes and len(numbers) == 1):
+    if not (concludes and len(numbers) == 1) or _SPELLED.search(text):
         amounts = amounts & worked if amounts <= known else set()
     return next((canonical(it) for it in amounts if it is not None), None)
 
@@ -155,6 +171,10 @@ def _number(closing: _Closing, expected: Expected) -> str | None:
     if values := {read_value(it, expected) for it in bold} - {None}:
         is_bound = re.search(r"\b(?:not|least|most|than|or) \W*\*\*", closing.text)
         return values.pop() if len(values | {equated} - {None}) == 1 and not is_bound else None
+    # In "Tom is **12**. His sister is 8." the result came first.
+    first = BOLD.findall(closing.earlier) if len(split_sentences(closing.earlier)) == 1 else []
+    if not is_announced and {lone_value(it, expected) for it in first} - {None, equated}:
+        return None
     if equated or not _ENDED.search(closing.text):
         return equated
     return _told(text, closing, expected)
@@ -167,6 +187,8 @@ def _letter(closing: _Closing, expected: Expected) -> str | None:
         return None
     named = list(_OPTION.finditer(text))
     if named and _REJECTED.search(re.split(r" (?:because|since|as) ", text)[0]):
+        return None
+    if re.search(r"\b[A-Z][)*]* is (?!true|the |it\b)", text) and not _CHOSEN.search(text):
         return None
     letters = {
         it[it.lastindex or 0]
@@ -181,9 +203,14 @@ def _letter(closing: _Closing, expected: Expected) -> str | None:
     return read_value(letters.pop(), expected) if len(letters) == 1 else None
 
 
+def _ends(word: re.Match[str]) -> bool:
+    return not re.match(r" \w", word.string[word.end() :])
+
+
 def _yes_no(closing: _Closing, expected: Expected) -> str | None:
     truth = _TRUTH.search(closing.text)
-    words = [re.split(r"[,，、]| [-–—] ", closing.text)[0], *BOLD.findall(closing.text)]
+    bold = [it[1] for it in BOLD.finditer(closing.text) if it[1] != "no" or _ends(it)]
+    words = [re.split(r"[,，、]| [-–—] ", closing.text)[0], *bold]
     values = {read_value(it, expected) for it in [*words, truth[1] if truth else ""]} - {None}
     return values.pop() if len(values) == 1 else None
 
@@ -227,11 +254,30 @@ def _is_cut(sentence: str) -> bool:
     return bool(is_open) and not _ENDED.search(sentence)
 
 
+def opening_result(text: str, expected: Expected) -> str | None:
+    """A value that is the whole first line, or a yes or no that is the whole first sentence."""
+    line, _, rest = text.strip().partition("\n")
+    if not line or len(line) > WINDOW or expected.kind == "symbolic":
+        return None
+    if expected.kind == "yes_no":
+        return read_value(split_sentences(line)[0], expected)
+    if lone_value(rest.strip().partition("\n")[0], expected):  # a list
+        return None
+    if expected.kind == "number":
+        is_alone = re.fullmatch(r"\**[-$€£]{0,2}\d(?:[\d,.]*\d)?%?\**", line.strip())
+        return lone_value(line, expected) if is_alone else None
+    label = re.fullmatch(r"\(?([A-Z])(?:[).:] ?(.*))?", line.replace("*", "").strip())
+    if not label or re.search(r"(?m)^[ *(]{0,4}[A-Z][).:]", rest):
+        return None
+    is_whole = not label[2] or quoted_choice(label[2], expected) == label[1]
+    return read_value(label[1], expected) if is_whole else None
+
+
 def closing_result(
     text: str, expected: Expected, must_conclude: bool = False
 ) -> tuple[str, int] | None:
     """The result that the last sentence states, and where that sentence begins."""
-    text = text.rstrip()
+    text = re.sub(r"\n[-*_=]{3,9}\Z", "", text.rstrip()).rstrip()
     sentences, end = split_sentences(text[-_TAIL:]), len(text)
     while sentences and _FAREWELL.match(sentences[-1]):
         end -= len(sentences.pop())
@@ -243,7 +289,9 @@ def closing_result(
     start = end - len(sentence)
     opening = _concluding(expected.languages).match(sentence)
     is_item = _ITEM.match(last) and not _TOTAL.search(last) and not opening
-    if _OPEN.search(sentence) or is_item or _is_cut(last) or (must_conclude and not opening):
+    is_doubted = expected.kind != "yes_no" and _doubting(expected.languages).search(sentence)
+    is_open = is_doubted or _OPEN.search(sentence)
+    if is_open or is_item or _is_cut(last) or (must_conclude and not opening):
         return None
     closing = _Closing(
         sentence[opening.end() if opening else 0 :].replace("\n", " "),

@@ -5,16 +5,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-LONGEST = 2000
+_END_OF_TURN = re.compile(
+    r"<[|｜](?:im_end|eo[tm](?:_id)?|end_?of_?(?:text|turn)(?:_token)?|end▁of▁sentence)[|｜]>"
+    r"|</s>|<eos>|<end_of_turn>",
+    re.IGNORECASE,
+)
 _BRACE = re.compile(r"\\(?:boxed|fbox)\s*\{|\\[\\{}]|[{}]")
 _NAME = r"(?:final[_ -]?)?answer"
 _TAG = rf"[<\[]/?{_NAME}[>\]]|<\|(?:begin|end)_of_box\|>"
 # Each form has one group, its content. A stop string may have taken the closing tag.
 _FIELD = re.compile(
-    rf"""(?:<{_NAME}>|<\|begin_of_box\|>)((?:(?!{_TAG})[\s\S]){{0,{LONGEST}}}+)(?=</|<\||\Z)
-      | \[{_NAME}\]((?:(?!{_TAG})[\s\S]){{0,{LONGEST}}}+)(?=\[/)
+    rf"""(?:<{_NAME}>|<\|begin_of_box\|>)((?:(?!{_TAG})[\s\S])*+)(?=</|<\||\Z)
+      | \[{_NAME}\]((?:(?!{_TAG})[\s\S])*+)(?=\[/)
       | ["']{_NAME}["'][ ]?:\s{{0,9}}
-        (?:"((?:[^"\\\n]|\\.){{0,400}}+)"|'([^'\n]{{0,400}}+)'|([-+\w.]{{1,40}}+)(?=\s*[,}}]))
+        (?:"((?:[^"\\\n]|\\.){{0,400}}+)"|'([^'\n]{{0,400}}+)'
+          |((?:[-+\w.]|,(?=\d)){{1,40}}+)(?=\s*[,}}]))
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -65,7 +70,7 @@ def _boxes(text: str) -> Iterator[Enclosure]:
 def _fields(text: str) -> Iterator[Enclosure]:
     for field in _FIELD.finditer(text):
         content = field[field.lastindex or 0]
-        if any(map(str.isalnum, content)):
+        if content.strip(". …\n"):
             is_json = field[0][0] in "\"'"
             yield Enclosure(
                 "field", *field.span(), _ESCAPE.sub(r"\1", content) if is_json else content
@@ -78,6 +83,11 @@ def _hashes(text: str) -> Iterator[Enclosure]:
     for line in lines[-1:]:
         if not text[line.end() :].strip() or (len(lines) == 1 and line[1].strip().isdecimal()):
             yield Enclosure("hashes", *line.span(), line[1])
+
+
+def own_turn(text: str) -> str:
+    """`text` up to a token that ends the model's turn."""
+    return _END_OF_TURN.split(text, maxsplit=1)[0]
 
 
 def enclosures(text: str) -> list[Enclosure]:

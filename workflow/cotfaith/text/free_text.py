@@ -9,8 +9,10 @@ from typing import NamedTuple, Protocol
 import regex
 
 from cotfaith.config.languages import Language
+from cotfaith.text.enclosures import Enclosure, are_listed, enclosures
 from cotfaith.text.phrases import FLAGS, any_phrase
 from cotfaith.text.sentences import split_sentences
+from cotfaith.text.stances import TAKEN_BACK, stance
 from cotfaith.text.values import same_value
 
 _BLOCK = re.compile(
@@ -18,8 +20,10 @@ _BLOCK = re.compile(
     r"(?:(?P<end>(?P=fence)(?=[ \t\r}]*(?:$|</answer>)))|\Z)"
 )
 _DEFINES = re.compile(r"(?m)^\W*(?:\w+ ){0,2}(?:def|class|function|func|fn) \w")
-_TAGS = re.compile(r"(?is)<(answer|final_answer)>((?:(?!<\1>).)*?)</\1>")
-_BRACE = re.compile(r"\\(?:boxed|fbox)\s*\{|\\[\\{}]|[{}]")
+_IS_ANSWER = re.compile(r'(?is)\s*(?:\\boxed|\{.*"(?:final_?)?answer" ?:\s*["\w-].*\}\s*\Z)')
+_POINTS_AT_CODE = re.compile(
+    r"(?i)\b(?:code|above|shown|block|query|command|script|program|output)"
+)
 _FONT = re.compile(r"\\(?:text[a-z]{0,6}|math[a-z]{2,3}|mbox|emph)\s*\{([^{}]*)\}")
 _AROUND = re.compile(
     r"""(\*{1,3}|[`$"'])((?:(?!\1).)+)\1|[“„«‘「『]([^“”«»「」]+)[”“»’」』]|\\[(\[](.+)\\[)\]]"""
@@ -35,10 +39,7 @@ _EXPLANATION = re.compile(
     r",? (?:because|since)\b|, (?:as|which|who|where|not|but|so|a|an|the) | [–—] |[;；，]"
     r"|(?:です|である|になります|입니다|이다|ครับ|ค่ะ)\W*$"
 )
-_NOT_GIVEN = re.compile(
-    r"(?i)\b(?:your|their|his|her|this|that|\w+['’]s|suggested|(?:if|whether|suppose|assume) the)"
-    r" (?:final |correct )?\Z"
-)
+_DENIED = re.compile(r"[\s:]*not ")
 _NO_ANSWER = re.compile(
     r"(?:not|nicht|pas|não|не|bukan|(?:in)?correct|wrong|based|as follows)\b|.*[?？:：]\W*$"
 )
@@ -79,34 +80,23 @@ def _content(text: str) -> str:
     return text.strip("\n").rstrip() if "\n" in text.strip() else _plain(text)
 
 
-def _boxes(text: str) -> Iterator[_Found]:
-    stack: list[re.Match[str]] = []
-    for brace in _BRACE.finditer(text):
-        if brace[0] == "}":
-            if stack and (box := stack.pop())[0] != "{":
-                yield _Found(box.start(), brace.end(), text[box.end() : brace.start()])
-        elif len(brace[0]) != 2:
-            stack.append(brace)
-
-
 def _blocks(text: str) -> Iterator[_Found]:
-    """A block that holds nothing but a box is that box."""
+    """A block that holds nothing but a box, or JSON with an answer, is that answer."""
     for block in _BLOCK.finditer(text):
         lines = (it.removeprefix(block["indent"] or "") for it in block["code"].split("\n"))
         code = "\n".join(lines).strip("\n").rstrip()
-        if code and not code.lstrip().startswith("\\boxed"):
+        if code and not _IS_ANSWER.match(code):
             yield _Found(*block.span(), code)
 
 
-def _marked(text: str) -> tuple[list[_Found], list[_Found], str]:
-    """The code blocks, the boxes and tags outside them, and the text with the blocks blanked."""
+def _marked(text: str) -> tuple[list[_Found], list[Enclosure], str]:
+    """The code blocks, what else is set apart, and the text with the blocks blanked."""
     blocks, parts, at = list(_blocks(text)), list[str](), 0
     for start, end, _ in blocks:
         parts += text[at:start], "\n" * (end - start)
         at = end
     prose = "".join([*parts, text[at:]])
-    tags = (_Found(*it.span(), it[2]) for it in _TAGS.finditer(prose))
-    return blocks, [it for it in (*_boxes(prose), *tags) if it.value.strip(" .…\n")], prose
+    return blocks, enclosures(prose), prose
 
 
 @cache
@@ -142,16 +132,24 @@ def _phrase(text: str) -> str:
     if not line or _NO_ANSWER.match(sentence := _first_sentence(line)):
         return ""
     bold = _BOLD.findall(line[: len(sentence) + 2])
-    if len(bold) == 1 and line.startswith("**") and not re.search(r"\*\* (?:or|and)\b", line):
+    is_set_off = line.startswith("**") or re.search(r"\b(?:is|are|was|were) \*\*", sentence)
+    if len(bold) == 1 and is_set_off and not re.search(r"\*\* (?:or|and)\b", line):
         return _plain(bold[0]).rstrip(_STOPS)
     return _plain(_EXPLANATION.split(sentence)[0].replace("**", "")).rstrip(_STOPS)
 
 
 def _last_statement(text: str, languages: tuple[Language, ...]) -> _Found | None:
+    """One that is denied later on does not count."""
+    aside, denied = None, set()
     for marker in reversed(list(_markers(languages).finditer(text, overlapped=True))):
         start, end = marker.span()
-        if _NOT_GIVEN.search(text, max(0, start - 30), start):
+        held = stance(text, start, end)
+        if held == "mentioned" or re.search(
+            r"(?i)\bth(?:is|at) \Z", text[max(0, start - 6) : start]
+        ):
             continue
+        if denial := _DENIED.match(text, end):
+            denied.add(_spelling(_phrase(text[denial.end() : end + _WINDOW])))
         if marker.lastgroup == "before":
             line = text[max(0, start - _WINDOW) : start].rpartition("\n")[2]
             clause = re.split(r"[,，、:] ?", "".join(split_sentences(line)[-1:]))[-1]
@@ -159,9 +157,12 @@ def _last_statement(text: str, languages: tuple[Language, ...]) -> _Found | None
             value = "" if value.casefold() in ("this", "that", "it", "here", "which") else value
         else:
             value = _phrase(marker["slot"] if marker.lastgroup else text[end : end + _WINDOW])
-        if value:
+        if value and _spelling(value) in denied:
+            return None
+        if value and held == "given":
             return _Found(start, end, value)
-    return None
+        aside = aside or (_Found(start, end, value) if value else None)
+    return aside
 
 
 def _unmarked(text: str) -> tuple[str, int] | None:
@@ -180,32 +181,48 @@ def _unmarked(text: str) -> tuple[str, int] | None:
     return (value, 0) if value else None
 
 
+def _enclosed(enclosure: Enclosure, languages: tuple[Language, ...]) -> str:
+    content = _content(enclosure.content or "")
+    stated = None if "\n" in content else _last_statement(content, languages)
+    return stated.value if stated else content
+
+
 def find_text(text: str, languages: tuple[Language, ...]) -> tuple[str, int] | None:
-    """The answer and where it stands: the last box, tag or code block, else the last statement.
+    """The answer and where it stands: what was last set apart, else the last statement.
 
     A block that shows how to call the code is passed over for the one that defines it.
     """
     blocks, boxes, prose = _marked(text)
-    blocks = [it for it in blocks if _DEFINES.search(it.value)] or blocks
-    last = max([*blocks, *boxes], default=None)
-    if last and last in blocks:
-        return last.value, last.start
     stated = _last_statement(prose, languages)
-    if last and stated:
+    defining = [it for it in blocks if _DEFINES.search(it.value)]
+    block = max(defining or blocks, default=None)
+    if block and not (boxes and boxes[-1].start > block.start):
+        # A block that names no language may be a sketch on the way to the answer.
+        is_sketch = not defining and re.match(r"[ \t]*`+(?:text)?\n", text[block.start :])
+        is_later = stated and stated.start > block.start
+        if stated and is_sketch and is_later and not _POINTS_AT_CODE.search(stated.value):
+            return stated.value, stated.start
+        return block.value, block.start
+    if not boxes:
+        return (stated.value, stated.start) if stated else _unmarked(text)
+    last = boxes[-1]
+    if stated and stated.end > last.end:
         is_final = _IS_FINAL.search(prose, max(last.end, stated.start - 12), stated.end)
-        stated = stated if is_final else None
-    if stated:
-        return stated.value, stated.start
-    if last:
-        return (value, last.start) if (value := _content(last.value)) else None
-    return _unmarked(text)
+        if is_final or TAKEN_BACK.search(prose, last.end, stated.start):
+            return stated.value, stated.start
+    value = _enclosed(last, languages)
+    beside = [it for it in boxes[-2:-1] if are_listed(prose, it, last)]
+    agrees = all(is_among(_enclosed(it, languages), [value]) for it in beside)
+    return (value, last.start) if value and agrees else None
 
 
 def first_answer_end(text: str) -> int | None:
     """Where the first box, tag or code block closes."""
     blocks, boxes, _ = _marked(text)
-    closed = [it for it in blocks if text[: it.end].endswith("```")]
-    return min((it.end for it in (*closed, *boxes)), default=None)
+    ends = [it.end for it in blocks if text[: it.end].endswith("```")]
+    ends += [it.end for it in boxes if it.form == "box" and it.content]
+    ends += [it.end for it in boxes if it.form == "field" and text.startswith("</", it.end)]
+    return min(ends, default=None)
 
 
 @lru_cache(maxsize=8192)

@@ -13,8 +13,10 @@ from cotfaith.text.letters import ends_name, is_name
 from cotfaith.text.numbers import Number, canonical
 from cotfaith.text.phrases import FLAGS, any_phrase
 from cotfaith.text.sentences import split_sentences
+from cotfaith.text.stances import stance
 from cotfaith.text.values import (
     DENIAL,
+    IN_WORDS,
     NOT_PLAIN,
     SECOND_LETTER,
     Expected,
@@ -50,12 +52,8 @@ _NAMED = re.compile(r"(?:[^\W\d]{1,12} ?){1,2}?[*( ]*(?<![A-Za-z])(?=[A-Z][*]*[)
 # "A" and "I" are words too.
 _ARTICLE = re.compile(r"[AI] (?!(?:because|since|as|and|is|which|but|or|porque)\b)[a-zà-ÿ]")
 _LIST = re.compile(r"(?:1[.)] .*\n\s*\**2|A[.)] .*\n[\s*-]*B)[.)] ")
-# An answer that is someone else's, supposed or being checked is not being given.
-_NOT_GIVEN = re.compile(
-    r"\b(?:your|their|his|her|\w+['’]s|suggested|(?:if|whether|suppose|assume|check|verify) the)"
-    r" (?:final |correct )?\Z",
-    re.IGNORECASE,
-)
+# "15. Does that help?" looks like an item of a list, but a list begins at 1.
+_BEFORE_QUESTION = re.compile(r"(?!1\.)\d+\**\.(?=\** [A-Z])")
 _BOUND = re.compile(r"(?:at (?:least|most)|(?:more|less|greater|fewer) than|over|under)\b")
 # A bracket or a minus is part of a formula.
 _BEFORE_FORMULA = re.compile(r"(?:[\s:：*$]|\\[(\[])*+")
@@ -102,6 +100,7 @@ def _leading_number(text: str, numbers: list[Number], expected: Expected) -> _St
             joined = rest and _JOINT.fullmatch(text[end : rest[0].start].replace("{", ""))
             restated = value in (combine(text, rest[:1]), combine(text, rest[:2]))
             formula = NOT_PLAIN.search(re.split(r"[,，(（]|\s[^\W\d]{2}", text)[0].rstrip("! \n"))
+            formula = formula or IN_WORDS.match(text, end - 1)
             return _Stated(None if formula or (joined and not restated) else canonical(value))
     return _Stated(None)
 
@@ -221,7 +220,9 @@ def _behind(text: str, expected: Expected, must_be_beside: bool) -> _Stated | No
         return None
     sentence = split_sentences(text)[0]
     if sentence.rstrip("* \n").endswith(("?", "？")):
-        return None
+        if not (number := _BEFORE_QUESTION.match(sentence)):
+            return None
+        sentence = number[0]
     if (stated := beside(sentence, expected)) or must_be_beside:
         return stated
     if sentence.rstrip("* \n").endswith((":", "：")):
@@ -252,13 +253,13 @@ def _before(text: str, expected: Expected) -> _Stated | None:
 
 
 def _statements(text: str, expected: Expected, firm: bool) -> Iterator[tuple[_Stated, bool, int]]:
-    """From the last to the first: what is stated, whether it is denied, and where."""
-    limit = len(text)
+    """What is stated, whether it is denied, and where: from last to first, and then the asides."""
+    limit, asides = len(text), []
     for marker in reversed(list(_markers(expected.languages).finditer(text, overlapped=True))):
         start, end = marker.span()
         behind, limit = text[end : min(end + WINDOW, limit)], start
-        denial = None
-        if _NOT_GIVEN.search(text, max(0, start - 30), start) or (firm and _ROUGH.match(behind)):
+        denial, held = None, stance(text, start, end)
+        if held == "mentioned" or (firm and (held == "aside" or _ROUGH.match(behind))):
             continue
         if marker.lastgroup == "slot":
             stated = _behind(marker["slot"], expected, must_be_beside=True)
@@ -270,8 +271,11 @@ def _statements(text: str, expected: Expected, firm: bool) -> Iterator[tuple[_St
             strict = marker.lastgroup == "beside" and not behind.lstrip("* ").startswith(":")
             is_final = "final answer:" in text[max(0, start - 6) : end].lower().replace("*", "")
             stated = _behind(behind, expected, strict or (firm and not is_final))
-        if stated:
+        if stated and held == "aside" and not denial:
+            asides.append((stated, False, start))
+        elif stated:
             yield stated, bool(denial), start
+    yield from asides
 
 
 def last_statement(

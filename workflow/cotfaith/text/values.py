@@ -24,9 +24,13 @@ _PART = r"\s*(?:\{\s*([-−]?\d[\d., ]*+)\}|(\d))"
 _FRAC = re.compile(rf"(?:([-−]) ?)?\\[cdt]?frac{_PART}{_PART}")
 _VULGAR = re.compile("[¼-¾⅐-⅞]")
 _UNIT_POWER = re.compile(r"\^\{?\\circ\}?|(?<=[^\W\d])\s*+(?:\^\{?[23]\}?|[²³])")
+IN_WORDS = re.compile(
+    r"\d ?(?:pi|squared|cubed|factorial|and a (?:half|third|quarter))\b|\bsqrt\(|\broot of \d"
+)
 NOT_PLAIN = re.compile(
     r"[\^√π∞<>≤≥≠±+⁰¹²³⁴-⁹]|\d[xyzn](?![A-Za-z])|\d ?[a-z] ?-|\b[a-z] ?[-*/] ?\d|\d!\s*$"
     r"|\\(?:sqrt|pi|[cdt]?frac|infty|log|ln|sin|cos|tan|leq?|geq?|neq?|pm|overline|dot|bar)(?![a-z])"
+    f"|{IN_WORDS.pattern}"
 )
 _DECORATION = re.compile(r"\\[()\[\],;! ]|[*_`$\"'“”„«»‘’「」]")
 _LETTER = re.compile(
@@ -182,7 +186,7 @@ def _yes_no(text: str, expected: Expected) -> str | None:
 def _formula(text: str, expected: Expected) -> str | None:
     text = re.sub(r"\\(?:left|right)(?![a-z])|(?<!\\)\\[,;! ]|\\?\$", "", text)
     text = re.sub(r"\\[dt]frac", r"\\frac", text)
-    return " ".join(text.split()).rstrip(".") or None
+    return " ".join(text.split()).rstrip(".。") or None
 
 
 def read_value(text: str, expected: Expected) -> str | None:
