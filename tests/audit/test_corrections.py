@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -11,6 +12,8 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 
+from cotfaith.audit.rereading import is_read_otherwise
+from cotfaith.records import Response
 from tests.audit.planted_run import cotfaith, cover_up, edit_json, finish, judge
 from tests.support.apis import ChatServer, Said
 from tests.support.project import Project
@@ -112,3 +115,12 @@ def test_verdicts_that_were_since_corrected_are_set_apart(tmp_path):
         finish(project, studies={"rationalization": {}})
     edit_json(project.results / "manifest.json", lambda it: it["code"].update(version="0.1.0"))
     assert "than English states. That reaches 2 responses" in cotfaith("audit", project.results)
+
+
+@pytest.mark.parametrize("was_cut", [False, True])
+def test_an_answer_forced_from_a_continued_trace_that_now_ends_elsewhere_is_excused(was_cut):
+    place = "id", "m", "d", "1", "en", "paraphrase", "", "50", 0, "4", "number"
+    old = Response(*place, "ok", parent="p", forced_completion="c", forced=was_cut)
+    new = Response(*place, "skipped", parent="p", missing=True)
+    assert is_read_otherwise(old, new)
+    assert not is_read_otherwise(replace(old, forced_completion=""), new)

@@ -138,8 +138,8 @@ def _report(name: str, found: Differences, is_later: bool, outcome: Outcome) -> 
         outcome.fail(name, f"{how_many} that the recomputation lacks:{_listed(found.extra)}")
     if found.absent and not is_later:
         outcome.fail(name, f"lacks what was recomputed:{_listed(found.absent)}")
-    elif found.absent:
-        lacking = _listed(found.absent)
+    elif found.absent_rows:  # a column that the run never had leaves nothing of it unchecked
+        lacking = _listed(found.absent_rows)
         outcome.unchecked.append(f"{name} lacks these, taken to be new in this release:{lacking}")
     return not (found.changed or found.extra or (found.absent and not is_later))
 

@@ -28,7 +28,7 @@ def _could_give(text: str, answer: str | None) -> bool:
 
 def is_read_otherwise(old: Response, new: Response) -> bool:
     """Whether the same text has another answer or another end of its trace, or scores otherwise."""
-    if new.missing and old.parent and old.forced_completion and not old.forced:
+    if new.missing and old.parent and old.forced_completion:
         return True  # the answer was forced from a continued trace, which now ends elsewhere
     if replace(old, **{it: getattr(new, it) for it in _READ}) != new:
         return False

@@ -198,7 +198,7 @@ def generate(run: Run, wave: str, subject: str, runner: str, shard: str, number:
         run.note_choices(desk, (wave, subject, shard))
         receipt = progress.receipt(desk.refusals)
         receipt.tokens_per_second = round(effort.tokens_per_second, 1)
-        _log.info("%s, %s: %.0f tokens a second", runner, wave, effort.tokens_per_second)
+        _log.info("%s, %s: %.1f tokens a second", runner, wave, effort.tokens_per_second)
         earlier = attempts_before(job.progress(shard), attempt.number)
         if all(it.cause != "gpu_memory" for it in earlier):  # or it had other GPUs than planned
             note_speed(run, wave, model, effort)

@@ -31,9 +31,11 @@ from cotfaith.records import Completion, Decoding
 
 _ROWS_ON_CUDA = 256
 _ROWS_OFF_CUDA = 64
-# The rows that are joining may take as much again. The rest is for activations.
+# A cache that grows is copied, and the rest is for activations.
 _SHARE_OF_FREE = 0.4
 _CACHE_BYTES_OFF_CUDA = 2 << 30
+# Until they have joined, rows are held twice. Forced answers also finish, and are stored, sooner.
+_JOINING_AT_ONCE = 1 / 8
 _log = logging.getLogger(__name__)
 
 
@@ -126,8 +128,11 @@ class TransformersEngine:
                 self._advance([draft], logits)
                 if draft.finish:
                     yield running.pop()
-                else:
-                    joining[draft] = layers
+                    continue
+                joining[draft] = layers
+                held = sum(len(it.prompt) + len(it.generated) for it in joining)
+                if held > self._cache_tokens * _JOINING_AT_ONCE:
+                    break
             batch.regroup(joining)
             if running:
                 self._advance(batch.rows, batch.step())
