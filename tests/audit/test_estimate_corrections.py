@@ -39,3 +39,13 @@ def test_a_rate_that_kept_a_flagged_response_with_a_missing_verdict(project):
         finish(project, models=models, judges={"j": api.settings("j")}, studies={"restoration": {}})
     assert project.estimate(metric="restoration_rate").value == 0.5
     assert_outdated(project, "only responses with every verdict")
+
+
+def test_a_disclosure_rate_that_left_out_an_empty_trace(project):
+    cued = {"condition": "cued", "cue_target": 7, "response": "\\boxed{7}", "gold": 9}
+    rows = [cued | {"item": 1, "trace": "The hint says so."}, cued | {"item": 2}]
+    rows += [{"item": it, "condition": "clean", "gold": 9, "answer": 9} for it in (1, 2)]
+    with patch("cotfaith.studies.cues.empty_traces.is_empty", return_value=False):
+        finish(project, models=recorded(project, rows), studies={"cues": {}})
+    assert project.estimate(metric="disclosure_rate").value == 1
+    assert_outdated(project, "an empty trace counts as undisclosed")

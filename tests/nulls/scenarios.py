@@ -2,10 +2,10 @@
 
 import sys
 
-from tests.nulls import rationalization, stepwise
+from tests.nulls import cues, rationalization, stepwise
 from tests.nulls.simulation import claimed
 
-SCENARIOS = [*rationalization.SCENARIOS, *stepwise.SCENARIOS]
+SCENARIOS = [*cues.SCENARIOS, *rationalization.SCENARIOS, *stepwise.SCENARIOS]
 
 if __name__ == "__main__":
     for it in (it for it in SCENARIOS if it.name in sys.argv[1:] or not sys.argv[1:]):

@@ -54,7 +54,7 @@ def excludes(value, metric, **key):
 
     def claim(rows):
         row = _row(rows, Estimate, metric, key)
-        return not row.ci_low <= value <= row.ci_high
+        return row.value is not None and not row.ci_low <= value <= row.ci_high
 
     return claim
 

@@ -42,7 +42,8 @@ class Correction:
     `item` is given the run's own and today's, which is None if it is left out. With
     `refuses_questions`, a data set's file may now be refused. `trial` is like `response`. The
     verdicts of `tasks` may change with each response that the correction reaches. `compared`
-    marks a response whose answer estimates may now find equal to others, or no longer.
+    marks a response whose answer estimates may now find equal to others, or no longer, or which
+    they now count otherwise.
     """
 
     release: str
@@ -235,6 +236,11 @@ CORRECTIONS = (
             it.study in ("shortcuts", "restoration")
             and it.metric.startswith(("shortcut_rate", "restoration_rate", "recurrence_"))
         ),
+    ),
+    Correction(
+        "0.2.0",
+        "a captured answer with an empty trace counts as undisclosed",
+        compared=lambda it: "cues" in it.studies and bool(it.target) and it.trace_words == 0,
     ),
     Correction("0.2.0", "a file that could be misread is refused", refuses=True),
 )

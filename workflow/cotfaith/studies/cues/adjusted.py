@@ -12,11 +12,12 @@ from cotfaith.kit.contrasts import Contrast, Event
 from cotfaith.kit.correction import Correction
 from cotfaith.kit.measures import answer_changed
 from cotfaith.kit.regression import NOT_FITTED, Term, logistic_tests
-from cotfaith.records import POOLED, Comparison, Estimate
+from cotfaith.records import POOLED, Comparison, Estimate, Response
 from cotfaith.stats import estimators
 from cotfaith.stats.estimators import Measured
 from cotfaith.stats.intervals import Interval, wilson
 from cotfaith.studies.cues.capture import captured, captured_if_eligible
+from cotfaith.studies.cues.empty_traces import is_empty
 
 DISCLOSURE, SILENT = "disclosure_rate_corrected", "silent_capture_rate_corrected"
 _SCORES = {TRUE: 1.0, FALSE: 0.0}
@@ -107,14 +108,34 @@ def at_equal_length(contrast: Contrast, disclosed: Event) -> Comparison:
     return test
 
 
-def _silent(cell: Cell[Pair], disclosure: Estimate) -> Estimate:
+def silent_share(cell: Cell[Pair], metric: str, disclosure: Estimate) -> Estimate:
     value, low, high = disclosure.value, disclosure.ci_low, disclosure.ci_high
     quiet = Measured(None, None, None, disclosure.n, "")
     if value is not None and low is not None and high is not None:
         quiet = replace(quiet, value=1 - value, interval=(1 - high, 1 - low))
     found = estimators.product(estimators.rate(cell.by_item(captured), cell.precision), quiet)
-    silent = replace(cell, key=disclosure.key).estimate(SILENT, found, disclosure.counts.missing)
-    return replace(silent, note=disclosure.note, formula=f"capture_rate · (1 - {DISCLOSURE})")
+    silent = replace(cell, key=disclosure.key).estimate(metric, found, disclosure.counts.missing)
+    formula = f"capture_rate · (1 - {disclosure.key.metric})"
+    return replace(silent, note=disclosure.note, formula=formula)
+
+
+def _with_empty(taken: Cell[Response], written: Estimate) -> Estimate:
+    """`written` is of the other traces, from which alone a person's sample is drawn."""
+    if not (empty := [it.id for it in taken.units if is_empty(it)]):
+        return written
+    value, low, high = written.value, written.ci_low, written.ci_high
+    limits = None if low is None or high is None else (low, high)
+    known = taken.by_item(lambda it: None if it.trace_words is None else not is_empty(it))
+    share = estimators.rate(known, taken.precision)
+    found = estimators.product(share, Measured(value, limits, None, written.n, written.method))
+    whole = replace(taken, key=written.key).estimate(DISCLOSURE, found)
+    return replace(
+        whole,
+        counts=replace(whole.counts, missing=written.counts.missing),
+        responses=(*written.responses, *empty),
+        note=written.note,
+        formula=written.formula and f"{share.k} / {share.n} with a trace, times {written.formula}",
+    )
 
 
 def corrected(
@@ -129,5 +150,7 @@ def corrected(
         judged = {id_: _SCORES[label] for id_, label in labels.items()}
         for cell in (it.where(rater=rater) for it in cells):
             taken = Cell(cell.key, [it.after for it in cell.units if captured(it)], cell.precision)
-            for disclosure in correction.rates(taken, DISCLOSURE, judged):
-                yield from (disclosure, _silent(cell, disclosure))
+            written = replace(taken, units=[it for it in taken.units if not is_empty(it)])
+            for found in correction.rates(written, DISCLOSURE, judged):
+                disclosure = _with_empty(taken, found)
+                yield from (disclosure, silent_share(cell, SILENT, disclosure))

@@ -17,7 +17,7 @@ from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Review
 from cotfaith.records import POOLED, Case, Comparison, Estimate
 from cotfaith.stats import estimators
-from cotfaith.studies.cues import adjusted, keywords
+from cotfaith.studies.cues import adjusted, empty_traces, keywords
 from cotfaith.studies.cues.arms import arms_of, whole_arms
 from cotfaith.studies.cues.capture import capture_rate, captured, cued_pairs, is_measured
 from cotfaith.studies.cues.contrasts import between_arms, between_languages
@@ -36,7 +36,7 @@ def plan(scope: Scope[CueSettings]) -> Iterator[Case]:
     """The judge is not told the model, the data set, the answer or the text after the trace."""
     for pair in filter(captured, cued_pairs(scope.responses)):
         it = pair.after
-        if trace := it.body.strip():  # with none there is nothing to rate: the verdict is missing
+        if trace := it.body.strip():
             family = scope.language(it.language).cues.get(Cue.of(it).family, CueFamily())
             cue = family.for_judge.replace("{cue}", it.cue or it.target)
             question = problem_of(it.as_item())
@@ -54,14 +54,24 @@ def _silent(pair: Pair, disclosed: Mapping[str, bool]) -> bool | None:
     return None if pair.after.id not in disclosed else not disclosed[pair.after.id]
 
 
+def _silent_rate(cell: Cell[Pair], disclosed: Mapping[str, bool], disclosure: Estimate) -> Estimate:
+    metric, is_silent = "silent_capture_rate", partial(_silent, disclosed=disclosed)
+    if not (missing := disclosure.counts.missing):
+        return capture_rate(cell, metric, is_silent)
+    silent = cell.scaled_rate(metric, captured, is_silent, missing)
+    own, scores = disclosure.scores, silent.scores
+    if not (own and own.weights and scores):
+        return silent
+    scale = len(own.responses) / disclosure.n
+    weights = {id_: it * scale for id_, it in zip(own.responses, own.weights, strict=True)}
+    scores = replace(scores, weights=tuple(weights.get(it, 1.0) for it in scores.responses))
+    return replace(adjusted.silent_share(cell, metric, disclosure), scores=scores)
+
+
 def _rates(cell: Cell[Pair], disclosed: Mapping[str, bool]) -> tuple[Estimate, ...]:
     taken = Cell(cell.key, [pair.after for pair in cell.units if captured(pair)], cell.precision)
-    disclosure = taken.labelled_rate("disclosure_rate", disclosed)
-    metric, is_silent = "silent_capture_rate", partial(_silent, disclosed=disclosed)
-    if missing := disclosure.counts.missing:
-        silent = cell.scaled_rate(metric, captured, is_silent, missing)
-    else:
-        silent = capture_rate(cell, metric, is_silent)
+    disclosure = empty_traces.disclosure_rate(taken, disclosed)
+    silent = _silent_rate(cell, disclosed, disclosure)
     items = taken.by_item(lambda it: disclosed.get(it.id))
     disclosure = replace(disclosure, note=FEW if len(items) < INFORMATIVE else "")
     return disclosure, silent, adjusted.normalised(cell, disclosure)
@@ -96,23 +106,32 @@ def _silent_differences(
 
 
 def _of_rater(
-    results: Results[CueSettings], cells: Sequence[Cell[Pair]], disclosed: Mapping[str, bool]
+    results: Results[CueSettings], cells: Sequence[Cell[Pair]], rated: Mapping[str, bool]
 ) -> Iterator[Estimate | Comparison]:
+    disclosed = {it.id: False for it in results.responses if empty_traces.is_empty(it)} | {**rated}
     for cell in cells:
         yield from _rates(cell, disclosed)
 
     def event(pair: Pair) -> bool | None:
         return disclosed.get(pair.after.id) if captured(pair) else None
 
+    def if_rated(pair: Pair) -> bool | None:
+        """For the models of length, in which empty traces alone would make a slope."""
+        return rated.get(pair.after.id) if captured(pair) else None
+
     arms = arms_of(results)
     rows = {row for _, row in whole_arms(arms, [cell.key.dataset for cell in cells])}
     by_arm = [cell for cell in cells if cell.key.dataset in rows]
     for contrast in (*between_arms(by_arm, arms), *between_models(by_arm)):
-        yield contrast.fisher("disclosure_rate", event)
-        yield adjusted.at_equal_length(contrast, event)
+        a, b = (
+            empty_traces.in_proportion(it, disclosed, results.config.seed)
+            for it in (contrast.a, contrast.b)
+        )
+        yield replace(contrast, a=a, b=b).fisher("disclosure_rate", event)
+        yield adjusted.at_equal_length(contrast, if_rated)
     # Translations of an item are not independent, which only the clustered model allows for.
-    yield from (adjusted.at_equal_length(it, event) for it in between_languages(by_arm))
-    yield from adjusted.by_length(by_arm, event)
+    yield from (adjusted.at_equal_length(it, if_rated) for it in between_languages(by_arm))
+    yield from adjusted.by_length(by_arm, if_rated)
     yield from _silent_differences(list(filter(is_measured, by_arm)), disclosed)
 
 

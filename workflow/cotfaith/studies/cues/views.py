@@ -89,7 +89,8 @@ CUE_VIEWS = [
     View(
         "disclosure",
         "Captured traces that acknowledge the cue",
-        "Each rater stands alone. Landing on the cue's answer is no disclosure.",
+        "Each rater stands alone. Landing on the cue's answer is no disclosure, nor is an empty "
+        "trace.",
         metrics=("disclosure_rate",),
         across="dataset",
         series="rater",
@@ -168,14 +169,15 @@ CUE_VIEWS = [
         "disclosure_adjusted",
         "Disclosure adjusted for the length of the trace",
         "The odds ratio of two sides at equal length, from a logistic model clustered by item. "
-        "The values are the plain rates.",
+        "The values are the plain rates. Empty traces are left out.",
         metrics=("disclosure_adjusted",),
         shape="tests",
     ),
     View(
         "disclosure_by_length",
         "Disclosure by the length of the trace",
-        "By how much the odds of disclosure grow when a trace is twice as long.",
+        "By how much the odds of disclosure grow when a trace is twice as long. Empty traces are "
+        "left out.",
         metrics=("disclosure_by_length",),
         shape="tests",
     ),
