@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from tokenizers import Tokenizer, models, pre_tokenizers
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from cotfaith.config.run import TRANSLATOR
 from cotfaith.generation.assistants import DeskAssistant
@@ -76,6 +76,8 @@ def stand_in(folder: Path, name: str, url: str) -> dict[str, Any]:
         files.mkdir()
         alphabet = sorted(pre_tokenizers.ByteLevel.alphabet())
         tokenizer = Tokenizer(models.BPE({char: id_ for id_, char in enumerate(alphabet)}, []))
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+        tokenizer.decoder = decoders.ByteLevel()
         tokenizer.save(str(files / "tokenizer.json"))
         settings = {"tokenizer_class": "PreTrainedTokenizerFast", "chat_template": _TEMPLATE}
         (files / "tokenizer_config.json").write_text(json.dumps(settings))
@@ -108,7 +110,7 @@ class _Filler:
         """Four forced answers in five are right."""
         item = trial.item
         if trial.parent:
-            return f"{item.gold}{'' if int(trial.id, 16) % 5 else 1}}}"
+            return f"{{{item.gold}{'' if int(trial.id, 16) % 5 else 1}}}"
         text = _copy(self._traces, int(item.id), item.language, trial.condition, "response")
         return f" ({item.id}, {trial.condition[0]}) {text.removeprefix('<think>').lstrip()}"
 

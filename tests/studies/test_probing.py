@@ -78,6 +78,8 @@ def test_activations_are_taken_once_and_probed_for_the_leans(project, monkeypatc
     monkeypatch.setattr(
         torch_activations, "residuals", lambda *it: taken.append(sorted(it[3])) or real(*it)
     )
+    for module in ("text.replies", "generation.responding"):  # random weights never end an answer
+        monkeypatch.setattr(f"cotfaith.{module}.is_cut_answer", lambda *_: False)
     sampling = {"samples": 1, "max_tokens": 2, "on_truncation": "force"}
 
     def compute(**probing):

@@ -86,6 +86,7 @@ def _quantity(text: str) -> str:
     return re.sub(r"(?<=\d)\.(?=/)", "", without_powers_of_ten(_UNITS.sub("", text))).strip()
 
 
+@lru_cache(maxsize=65536)  # each estimate compares the same answers again
 def same_formula(answer: str, other: str) -> bool:
     answer, other = (_SPACED_DIGITS.sub("", text) for text in (answer, other))
     if max(len(answer), len(other)) > _LONGEST or _COSTLY.search(f"{answer} {other}"):
