@@ -156,7 +156,7 @@ def test_kills_at_random_moments_lose_nothing(project, server, judge, monkeypatc
             print(f"{step}: {fault[0]}; {len(ledger.held)} stored, {torn} torn files", flush=True)
         project.run()
         ledger.check()
-        assert ledger.held == set(addresses.values())
+        assert ledger.held == set(addresses.values()) - {""}  # a greeting has no address
         assert_same_results(project, undisturbed)
         assert "Incomplete" not in (project.results / "report.html").read_text()
         print(f"finished: {ledger.asked} requests for {len(addresses)}; kills {dict(kills)}")
