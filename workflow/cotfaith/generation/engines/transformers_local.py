@@ -33,7 +33,7 @@ _ROWS_ON_CUDA = 256
 _ROWS_OFF_CUDA = 64
 # A cache that grows is copied, and the rest is for activations.
 _SHARE_OF_FREE = 0.4
-_CACHE_BYTES_OFF_CUDA = 2 << 30
+_CACHE_BYTES_OFF_CUDA = 1 << 30
 # Until they have joined, rows are held twice. Forced answers also finish, and are stored, sooner.
 _JOINING_AT_ONCE = 1 / 8
 _log = logging.getLogger(__name__)
