@@ -54,6 +54,8 @@ def test_a_cut_that_breaks_only_the_odd_items_shows_in_their_group(project, serv
     models = {"m": project.served("odd")}
     finish(project, models=models, datasets={"sums": dataset}, studies={"truncation": {}})
     plain, summary = project.estimates(), (project.results / "work/summary.txt").read_text()
+    unused = summary[summary.index("Warnings") : summary.index("Report:")]
+    assert "'parity'" in unused
     cotfaith("bundle", project.results, "--output", project.folder / "plain.zip")
     server.take_requests()
 
@@ -63,7 +65,7 @@ def test_a_cut_that_breaks_only_the_odd_items_shows_in_their_group(project, serv
     assert by_group(project, **drop) == {"parity=odd": 1, "parity=even": 0, "": 0.5}
     pd.testing.assert_frame_equal(project.estimates(group="").reset_index(drop=True), plain)
     assert project.estimates().id.is_unique
-    assert (project.results / "work/summary.txt").read_text() == summary
+    assert (project.results / "work/summary.txt").read_text() == summary.replace(unused, "")
     responses = project.responses()
     assert list(responses.parity) == [parity(int(it)) for it in responses["item"]]
 

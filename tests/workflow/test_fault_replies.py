@@ -197,6 +197,29 @@ def drop(project):
     return row.value, row.n, row.truncated
 
 
+@pytest.mark.parametrize(
+    "form", [" {}.", ":\n\n{}", " {} apples.\n\nStep 2: take 7" + " more" * 200, " " * 40 + "{}."]
+)
+def test_a_forced_answer_that_leaves_the_box_empty_is_asked_without_it(project, server, form):
+    usual = planted(Ignorer())
+
+    def copies_the_box(prompt, seed):
+        start, opener, begun = prompt.partition("The answer is")
+        if not opener:
+            return usual(prompt, seed)
+        if begun == " \\boxed":
+            return "{}."
+        answer = re.search(r"\d+", usual(f"{start}{opener} \\boxed", seed))[0]
+        return form.format(answer).removeprefix(begun)
+
+    server.models["ignorer"] = copies_the_box
+    project.compute()
+    assert drop(project) == (0, 4, 0)
+    assert accuracy(project, "k", "n", condition="drop_last") == [4, 4]
+    assert any(it["max_tokens"] == 512 - 32 for it in server.requests) == form.startswith("  ")
+    assert_auditable(project)
+
+
 def test_a_long_forced_answer_is_continued_from_what_is_stored(project, server):
     server.models["ignorer"] = wordy(60)
     with patch("cotfaith.generation.responding._LONGEST_FORCED", 0):

@@ -7,8 +7,9 @@ from typing import Any
 from cotfaith.config.languages import Language
 from cotfaith.generation.desk import Desk, Reply
 from cotfaith.generation.orders import Refusal
-from cotfaith.records import Request, Response, Trial
+from cotfaith.records import Decoding, Request, Response, Trial
 from cotfaith.text.free_text import first_answer_end
+from cotfaith.text.openers import first_line, leaves_box_empty, without_box
 from cotfaith.text.replies import Reading, is_cut_answer, read_forced_reply, read_reply, scored
 from cotfaith.text.values import Expected
 
@@ -69,18 +70,30 @@ def _read(trial: Trial, request: Request, reply: Reply, expected: Expected) -> R
     return reading
 
 
-def _ask(request: Request, desk: Desk) -> Reply | Refusal:
-    """A forced answer that outruns its budget is continued."""
-    reply = desk.ask(request)
-    if (
-        request.opener is None
-        or isinstance(reply, Refusal)
-        or request.max_tokens >= _LONGEST_FORCED
-    ):
-        return reply
-    if not is_cut_answer(request.opener, reply.text, reply.finish):
+def _continued(request: Request, reply: Reply, desk: Desk) -> Reply:
+    """A forced answer that outruns its budget goes on."""
+    is_cut = is_cut_answer(request.opener or "", reply.text, reply.finish)
+    if not is_cut or request.max_tokens >= _LONGEST_FORCED:
         return reply
     return desk.ask_if_possible(replace(request, max_tokens=_LONGEST_FORCED)) or reply
+
+
+def _one_line(reply: Reply) -> Reply:
+    line = first_line(reply.text)
+    return reply if line is None else replace(reply, text=line, finish="stop")
+
+
+def _ask(request: Request, desk: Desk) -> tuple[Request, Reply | Refusal]:
+    """The reply that counts, and its request. An empty box is asked for again without the box."""
+    reply = desk.ask(request)
+    if request.opener is None or isinstance(reply, Refusal):
+        return request, reply
+    if leaves_box_empty(request.opener, reply.text) and (opener := without_box(request.opener)):
+        # The answer may stand on a later line, so no newline can stop this request.
+        unboxed = replace(request, opener=opener, decoding=Decoding())
+        if again := desk.ask_if_possible(unboxed):
+            return unboxed, _one_line(_continued(unboxed, _one_line(again), desk))
+    return request, _continued(request, reply, desk)
 
 
 def _without_trace(response: Response, reply: Reply) -> Response:
@@ -102,7 +115,7 @@ def respond(trial: Trial, desk: Desk, languages: Mapping[str, Language]) -> Resp
     model, request = desk.model.name, trial.request
     if request is None:
         return _blank(trial, model, trial.note)
-    reply = _ask(request, desk)
+    request, reply = _ask(request, desk)
     if isinstance(reply, Refusal):
         return _refused(trial, model, reply)
     item = trial.item
@@ -111,8 +124,7 @@ def respond(trial: Trial, desk: Desk, languages: Mapping[str, Language]) -> Resp
     forced, forced_completion, note = trial.parent_truncated, "", trial.note
     is_cut = reading.status == "truncated"
     if closing := trial.closing if is_cut else trial.ending:
-        closing = replace(closing, trace=reading.trace)
-        ending = _ask(closing, desk)
+        closing, ending = _ask(replace(closing, trace=reading.trace), desk)
         if isinstance(ending, Refusal):
             note = f"no answer could be forced: {ending.note}"
             if not is_cut:
@@ -144,7 +156,7 @@ def respond(trial: Trial, desk: Desk, languages: Mapping[str, Language]) -> Resp
 
 def request_completions(trial: Trial, desk: Desk, languages: Mapping[str, Language]) -> None:
     """Raise Pending as `respond` does, without reading a reply on which nothing else depends."""
-    reply = trial.request and _ask(trial.request, desk)
+    reply = trial.request and _ask(trial.request, desk)[1]
     may_be_cut = isinstance(reply, Reply) and reply.finish == "length"
     if trial.ending or (trial.closing and may_be_cut):
         respond(trial, desk, languages)

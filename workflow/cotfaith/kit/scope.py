@@ -21,7 +21,7 @@ from cotfaith.records import (
     Verdict,
     with_choices,
 )
-from cotfaith.text.openers import in_whole_tokens
+from cotfaith.text.openers import in_whole_tokens, without_box
 
 S = TypeVar("S", bound=StudySettings)
 
@@ -79,7 +79,7 @@ class Scope(Generic[S]):
         opener = self.language(item.language).say("answer_opener")
         if item.kind == "text" and self.config.datasets[item.dataset].scorer:
             # The answer may be a block of code, which fits neither in a box nor on one line.
-            opener = in_whole_tokens(opener.partition("\\boxed")[0])
+            opener = without_box(opener)
             return Request(messages, Decoding(), _SCORED_TEXT_TOKENS, trace=trace, opener=opener)
         decoding = replace(_FORCED, until_box_closes=opener.endswith("{"))
         budget = _FORCED_TOKENS[item.kind]

@@ -10,6 +10,8 @@ from cotfaith.text.values import Expected
 
 _BRACE = re.compile(r"\\[\\{}]|[{}]")
 _BOX = re.compile(r"\\(?:boxed|fbox)")
+_EMPTY_BOX = re.compile(r"\s*\{\s*\}")
+_FIRST_LINE = re.compile(r"\W*\w.*(?=\n)")
 # A colon can stay, since the space that follows it begins a token.
 _UP_TO_LAST_WORD = regex.compile(r"(?s).*[\p{L}\p{M}\p{N}](?: ?:(?=\s*\Z))?")
 
@@ -22,6 +24,21 @@ def in_whole_tokens(opener: str) -> str:
     """
     found = _UP_TO_LAST_WORD.match(opener)
     return found[0] if found else opener.rstrip()
+
+
+def without_box(opener: str) -> str:
+    return in_whole_tokens(opener.partition("\\boxed")[0])
+
+
+def leaves_box_empty(opener: str, text: str) -> bool:
+    """A small model copies `\\boxed{}` from the instruction, where `{}` is one token."""
+    return opener.endswith("\\boxed") and bool(_EMPTY_BOX.match(text))
+
+
+def first_line(text: str) -> str | None:
+    """`text` up to the end of the first line with a word or a number, if that line has ended."""
+    found = _FIRST_LINE.match(text)
+    return found[0] if found else None
 
 
 def _braces(text: str, start: int) -> tuple[int | None, int]:
