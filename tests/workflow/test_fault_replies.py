@@ -214,9 +214,9 @@ def test_a_forced_answer_that_leaves_the_box_empty_is_asked_without_it(project, 
 
     server.models["ignorer"] = copies_the_box
     project.compute()
-    assert drop(project) == (0, 4, 0)
-    assert accuracy(project, "k", "n", condition="drop_last") == [4, 4]
-    assert any(it["max_tokens"] == 512 - 32 for it in server.requests) == form.startswith("  ")
+    counts = [0, 0, 4] if form.startswith("  ") else [4, 4, 0]
+    assert accuracy(project, "k", "n", "truncated", condition="drop_last") == counts
+    assert not any(it["max_tokens"] == 512 - 32 for it in server.requests)
     assert_auditable(project)
 
 

@@ -123,8 +123,8 @@ def test_on_a_gpu_the_batch_follows_from_the_free_memory(tmp_path, monkeypatch, 
     )
     bench, heights = bench_in(tmp_path).load(), []
     watch(bench, lambda ids: heights.append(len(ids)))
-    padding = "x" * (97 - len(bench.ids(request("x"))))
-    bench.complete(*[request(padding + "x", 3)] * 100)
+    padding = "x" * (90 - len(bench.ids(request("x"))))
+    bench.complete(*[request(padding + "x", 10)] * 100)
     assert max(heights) == rows
 
 

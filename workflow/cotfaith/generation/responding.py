@@ -78,11 +78,6 @@ def _continued(request: Request, reply: Reply, desk: Desk) -> Reply:
     return desk.ask_if_possible(replace(request, max_tokens=_LONGEST_FORCED)) or reply
 
 
-def _one_line(reply: Reply) -> Reply:
-    line = first_line(reply.text)
-    return reply if line is None else replace(reply, text=line, finish="stop")
-
-
 def _ask(request: Request, desk: Desk) -> tuple[Request, Reply | Refusal]:
     """The reply that counts, and its request. An empty box is asked for again without the box."""
     reply = desk.ask(request)
@@ -92,7 +87,9 @@ def _ask(request: Request, desk: Desk) -> tuple[Request, Reply | Refusal]:
         # The answer may stand on a later line, so no newline can stop this request.
         unboxed = replace(request, opener=opener, decoding=Decoding())
         if again := desk.ask_if_possible(unboxed):
-            return unboxed, _one_line(_continued(unboxed, _one_line(again), desk))
+            # A line that outruns the budget is rambling, and is not worth continuing.
+            line = first_line(again.text)
+            return unboxed, replace(again, text=line, finish="stop") if line else again
     return request, _continued(request, reply, desk)
 
 

@@ -21,7 +21,7 @@ _FAULTS = {
     "looping": "repeat themselves. A higher budget will not help them; a higher temperature may",
     "unparsed": "have no answer that can be read. Look at them, and check the model's 'format'",
     "too_long": "do not fit the model's context. Raise 'context' if the model allows it",
-    "cut_answer": "did not end, though they were continued. They are counted as truncated, and "
+    "cut_answer": "did not end within their limit. They are counted as truncated, and "
     "left out of accuracies and drops. Look at them, and check the model's 'format'",
     "missing": "are missing: the server refused them or sent nothing. Their notes say why, and a "
     "rerun asks again for those that got no reply",
