@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any, get_args
 
 from pydantic import (
@@ -13,6 +14,7 @@ from pydantic import (
     ConfigDict,
     JsonValue,
     ValidationError,
+    model_validator,
 )
 from pydantic import model_validator as validator
 
@@ -142,3 +144,18 @@ def explained(source: object) -> Iterator[None]:
         raise UserError("\n".join(lines)) from None
     except KeyProblem as error:
         raise UserError(f"{source}: {error.key}: {error}") from None
+
+
+class FileSection(Section):
+    """Settings of one file, which may be given as its path alone."""
+
+    path: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_a_bare_path(cls, given: Any) -> Any:
+        return {"path": given} if isinstance(given, str) else given
+
+    @property
+    def file(self) -> Path:
+        return Path(self.path).expanduser()

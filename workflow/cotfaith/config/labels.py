@@ -1,11 +1,8 @@
 """The settings of one file of labels."""
 
-from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import model_validator
-
-from cotfaith.config.base import Section, Words
+from cotfaith.config.base import FileSection, Words
 
 LabelColumn = Literal[
     "model", "dataset", "item", "language", "condition", "variant", "sample",
@@ -13,18 +10,8 @@ LabelColumn = Literal[
 ]  # fmt: skip
 
 
-class LabelFile(Section):
+class LabelFile(FileSection):
     """Only `people` correct a judge. Unless listed, they are the raters of `cotfaith label`."""
 
-    path: str
     people: Words | None = None
     columns: dict[LabelColumn, str] = {}
-
-    @model_validator(mode="before")
-    @classmethod
-    def _may_be_a_bare_path(cls, given: Any) -> Any:
-        return {"path": given} if isinstance(given, str) else given
-
-    @property
-    def file(self) -> Path:
-        return Path(self.path).expanduser()
