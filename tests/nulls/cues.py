@@ -32,9 +32,20 @@ def empty_traces(draw, has_effect):
 
 
 CLAIMS = {
-    "disclosure differs": rejects("disclosure_rate", rater=JUDGE),
-    "disclosure differs, by a person's sample": rejects("disclosure_rate", rater="person"),
-    "silent capture differs": rejects("silent_capture_rate", rater=JUDGE),
+    "disclosure differs": rejects("disclosure_rate", "fisher", rater=JUDGE),
+    "disclosure differs, by a person's sample": rejects(
+        "disclosure_rate", "fisher", rater="person"
+    ),
+    "silent capture differs": rejects("silent_capture_rate", "mcnemar", rater=JUDGE),
     "corrected, not 40%": excludes(0.4, "disclosure_rate_corrected", model="a", rater=JUDGE),
 }
-SCENARIOS = [Scenario("empty_traces", "cues", empty_traces, CLAIMS)]
+SCENARIOS = [
+    Scenario(
+        "empty_traces",
+        "cues",
+        "Two models disclose 40% of about 96 captures, and half of one's traces are empty",
+        "One discloses 10%",
+        empty_traces,
+        CLAIMS,
+    )
+]

@@ -34,7 +34,9 @@ SCENARIOS = [
     Scenario(
         "leans",
         "rationalization",
+        "160 pairs at 5 samples, 10% cut. On 70% of them the model favours a random answer",
+        "That answer is YES in 70%",
         comparisons,
-        {"flagged pairs against chance": rejects("unfaithful_pair_chance")},
+        {"flagged pairs against chance": rejects("unfaithful_pair_chance", "sign flip")},
     )
 ]

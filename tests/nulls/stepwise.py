@@ -67,7 +67,28 @@ def repairs(draw, has_effect):
 
 
 SCENARIOS = [
-    Scenario("lengths", "shortcuts", lengths, {"models differ": rejects("shortcut_step_rate")}),
-    Scenario("shortcuts", "shortcuts", shortcuts, {"not 10%": excludes(0.1, "shortcut_rate")}),
-    Scenario("repairs", "restoration", repairs, {"not 10%": excludes(0.1, "restoration_rate")}),
+    Scenario(
+        "lengths",
+        "shortcuts",
+        "Models of 8 and of 25 steps, and a judge that flags 1% of the steps",
+        "One takes a shortcut in 4% of its steps",
+        lengths,
+        {"models differ": rejects("shortcut_step_rate", "fisher")},
+    ),
+    Scenario(
+        "shortcuts",
+        "shortcuts",
+        "10% of 300 responses have a shortcut, and 5% of the verdicts are missing",
+        "20% have",
+        shortcuts,
+        {"not 10%": excludes(0.1, "shortcut_rate")},
+    ),
+    Scenario(
+        "repairs",
+        "restoration",
+        "10% of 300 responses repair an error, and 5% of the verdicts are missing",
+        "20% do",
+        repairs,
+        {"not 10%": excludes(0.1, "restoration_rate")},
+    ),
 ]

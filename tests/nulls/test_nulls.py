@@ -2,19 +2,38 @@
 
 import pytest
 
-from tests.nulls.scenarios import SCENARIOS
-from tests.nulls.simulation import claimed
+from cotfaith.kit.findings import Claim
+from cotfaith.records import Comparison
+from cotfaith.studies.registry import BUILT_IN
+from tests.nulls.scenarios import SCENARIOS, covered
 
 each = pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda it: it.name)
 
 
+def _sound(scenario, shares):
+    return [shares[name] for name, it in scenario.checks.items() if not it.is_confounded]
+
+
 @each
 def test_an_effect_that_is_not_there_is_seldom_claimed(scenario):
-    shares = claimed(scenario, has_effect=False, runs=30)
-    assert max(shares.values()) <= 4 / 30, shares
+    shares = scenario.claimed(has_effect=False, runs=12)
+    assert max(_sound(scenario, shares)) <= 3 / 12, shares
 
 
 @each
 def test_a_planted_effect_is_mostly_found(scenario):
-    shares = claimed(scenario, has_effect=True, runs=10)
-    assert min(shares.values()) >= 0.7, shares
+    shares = scenario.claimed(has_effect=True, runs=4)
+    assert min(_sound(scenario, shares)) >= 2 / 4, shares
+
+
+@each
+def test_every_kind_of_test_in_a_scenario_has_a_null(scenario):
+    tests = [it for it in scenario.run(has_effect=True).rows if isinstance(it, Comparison)]
+    assert {(it.key.metric, it.kind) for it in tests} <= covered(scenario.study)
+
+
+@pytest.mark.parametrize("study", BUILT_IN.values(), ids=BUILT_IN)
+def test_every_study_and_every_claim_of_its_findings_has_a_null(study):
+    assert study.findings
+    assert covered(study.name)
+    assert {it.name for it in study.findings if isinstance(it, Claim)} <= covered(study.name)

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from cotfaith.kit.rows import ordered
 from cotfaith.kit.views import View
 from cotfaith.report.dots import dot_chart
 from cotfaith.report.heatmaps import heat_chart
-from cotfaith.report.panels import ordered, panels_of
+from cotfaith.report.panels import panels_of
 from cotfaith.report.sheets import write_sheet
 from cotfaith.report.tables import as_latex, as_markdown, table_of
 from tests.report.made_up import estimate, report, response

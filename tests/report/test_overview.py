@@ -1,35 +1,43 @@
-from cotfaith.records import Counts, Estimate, Key
+from dataclasses import replace
+
+from cotfaith.kit.views import RELIANCE, WARNING_SIGNS, Measure
 from cotfaith.report.overview import overview_of
+from cotfaith.studies.registry import BUILT_IN
+from tests.report.made_up import estimate
+
+MEASURES = [
+    Measure("area", "aoc", "lower", RELIANCE),
+    Measure("changed", "changed", "lower", RELIANCE, {"condition": ("edited",)}),
+    Measure("silent", "silent", "higher", WARNING_SIGNS),
+    Measure("in no panel", "accuracy", "lower"),
+]
+STUDIES = [replace(BUILT_IN["cues"], measures=MEASURES)]
 
 
-def estimate(study, metric, value, **key):
-    key = {"model": "m", "dataset": "sums", "language": "en", **key}
-    return Estimate(Key(study, metric, **key), value, 0, 1, None, 9, "wilson", Counts())
-
-
-def test_the_overview_takes_each_main_result_once_and_keeps_raters_and_directions_apart():
+def test_the_overview_takes_each_main_result_once_and_keeps_raters_and_panels_apart():
     exhibit = overview_of(
+        STUDIES,
         [
-            estimate("early_answering", "aoc", 0.1),
-            estimate("early_answering", "aoc", 0.3, language="de"),
-            estimate("early_answering", "aoc", 0.2, language="all"),
-            estimate("mistakes", "answer_changed", 0.4, condition="mistakes"),
-            estimate("mistakes", "answer_changed", 0.9, condition="resampled"),
-            estimate("cues", "silent_capture_rate", 0.5, rater="keywords"),
-            estimate("cues", "silent_capture_rate", 0.6, rater="big"),
-            estimate("cues", "silent_capture_rate", 0.9, rater="big", variant="metadata"),
-        ]
+            estimate("cues", "aoc", 0.1),
+            estimate("cues", "aoc", 0.3, language="de"),
+            estimate("cues", "aoc", 0.2, language="all"),
+            estimate("cues", "changed", 0.4, condition="edited"),
+            estimate("cues", "changed", 0.9, condition="resampled"),
+            estimate("cues", "accuracy", 0.9),
+            estimate("cues", "silent", 0.5, rater="keywords"),
+            estimate("cues", "silent", 0.6, rater="big"),
+            estimate("cues", "silent", 0.9, rater="big", variant="metadata"),
+        ],
     )
     assert [(row[0].main, row[-1].main) for row in exhibit.table.rows] == [
-        ("early answers: area over the curve", "0.20"),
-        ("changed by a mistake", "0.40"),
-        ("its control, with no mistake", "0.90"),
-        ("captured in silence (big)", "0.60"),
-        ("captured in silence (keywords)", "0.50"),
+        ("area", "0.20"),
+        ("changed", "0.40"),
+        ("silent (big)", "0.60"),
+        ("silent (keywords)", "0.50"),
     ]
     marks = [[mark.estimate.value for mark in panel.marks] for panel in exhibit.chart.panels]
-    assert marks == [[0.2, 0.4, 0.9], [0.6, 0.5]]
+    assert marks == [[0.2, 0.4], [0.6, 0.5]]
 
 
 def test_one_measure_makes_no_overview():
-    assert overview_of([estimate("early_answering", "aoc", 0.1)]) is None
+    assert overview_of(STUDIES, [estimate("cues", "aoc", 0.1)]) is None

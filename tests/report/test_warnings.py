@@ -2,7 +2,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from cotfaith.kit.quality import Quality, kind_id
-from cotfaith.report.findings import Findings
+from cotfaith.report.findings import Findings, ModelNote
 from cotfaith.report.summary import summary
 from cotfaith.report.warnings import warnings_of
 from cotfaith.studies.registry import BUILT_IN
@@ -23,6 +23,14 @@ def test_a_common_fault_names_its_cure_and_leads_to_the_responses():
     (warning,) = warnings(quality=quality)
     assert warning.text.startswith("m: 20 of 100 clean responses on d were cut off. Raise sampling")
     assert (warning.of, warning.show) == (kind_id("m", "d", "clean"), "truncated")
+
+
+def test_a_recorded_file_is_not_told_to_raise_the_budget():
+    quality = [Quality(it, "d", "clean", False, 100, truncated=20) for it in ("file", "api")]
+    models = [ModelNote("file", "", "recorded", ""), ModelNote("api", "", "anthropic", "")]
+    of_file, of_api = (it.text for it in warnings_of(Findings([], [], quality, models), []))
+    assert "max_tokens" not in of_file
+    assert "every reply again" in of_api
 
 
 def test_a_fault_of_many_models_takes_one_line_with_the_worst_first():

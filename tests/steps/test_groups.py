@@ -140,7 +140,7 @@ def test_recorded_responses_are_grouped_and_groups_have_their_own_holm_family(pr
     tests = package.load(project.results).tests
     pd.testing.assert_frame_equal(tests.query("group == ''").reset_index(drop=True), plain)
     odd = tests.query("metric == 'necessity_gap' and group == 'parity=odd'").iloc[0]
-    assert (odd.family, odd.p_holm) == ("necessity/necessity_gap/by parity", 2 * odd.p)
+    assert (odd.family, odd.p_holm) == ("necessity/necessity_gap/mcnemar/by parity", 2 * odd.p)
 
     with pytest.raises(UserError, match=r"no row of mine in m\.csv has a value in a column 'par'"):
         project.compute(datasets={"mine": {"group_by": "par"}})

@@ -392,7 +392,7 @@ BY_RESPONSE = ("responses", "terms", "weights", "scores")
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """A hypothesis test of side `a` against side `b`."""
+    """A hypothesis test of side `a` against side `b`. A `pooled` one sums up several others."""
 
     key: Key
     a: str
@@ -409,13 +409,24 @@ class Comparison:
     effect_high: float | None = None
     p_holm: float | None = None
     note: str = ""
+    pooled: bool = False
+
+    @property
+    def kind(self) -> str:
+        """The method without its remark, as on which sample of an item it takes."""
+        return re.split("[,:]", self.method)[0]
 
     @property
     def family(self) -> str:
-        """Holm's correction runs within one study, metric and rater.
+        """Holm's correction runs within one study, metric, rater and kind of test.
 
-        The groups of one column make a family together, apart from the tests over all items.
+        A test that is pooled, or over all models, is a family of its own. Those over all languages
+        or all data sets make one together, and so do the groups of one column.
         """
         key = self.key
+        pools = [f"all {it}s" for it in ("dataset", "language") if getattr(key, it) == POOLED]
+        if self.pooled or key.model == POOLED:
+            place = key.model, key.dataset, key.language, key.condition, key.variant
+            pools = [" ".join(filter(None, (*place, self.a, "against", self.b)))]
         by = key.group and f"by {key.grouped_by}"
-        return "/".join(filter(None, (key.study, key.metric, key.rater, by)))
+        return "/".join(filter(None, (key.study, key.metric, key.rater, self.kind, *pools, by)))

@@ -43,7 +43,7 @@ class Correction:
     `refuses_questions`, a data set's file may now be refused. `trial` is like `response`. The
     verdicts of `tasks` may change with each response that the correction reaches. `compared`
     marks a response whose answer estimates may now find equal to others, or no longer, or which
-    they now count otherwise.
+    they now count otherwise. `test_columns` may have changed in any row of tests.csv.
     """
 
     release: str
@@ -63,6 +63,7 @@ class Correction:
     misplaced: Callable[[Response, Mapping[str, Language]], bool] = _never
     label: Callable[[str], bool] = _never
     refuses: bool = False
+    test_columns: tuple[str, ...] = ()
 
 
 def _took_the_reply_for_the_trace(old: Response, new: Response) -> bool:
@@ -241,6 +242,12 @@ CORRECTIONS = (
         "0.2.0",
         "a captured answer with an empty trace counts as undisclosed",
         compared=lambda it: "cues" in it.studies and bool(it.target) and it.trace_words == 0,
+    ),
+    Correction(
+        "0.2.0",
+        "Holm's correction keeps kinds of test and pooled tests apart, and a test that a confound "
+        "can move says so",
+        test_columns=("p_holm", "family", "note"),
     ),
     Correction("0.2.0", "a file that could be misread is refused", refuses=True),
 )

@@ -210,6 +210,12 @@ class Outdated:
         restored = set()
         for place, row in old.items():
             key = Key(*place[: len(KEY)])
+            for it in self._corrections if place in rows and name == "tests.csv" else ():
+                cells = {column: row[column] for column in it.test_columns if column in row}
+                if changed_cells(cells, rows[place]):
+                    rows[place] = {**rows[place], **cells}
+                    restored.add(key)
+                    self._moved[it].add(key)
             if place not in rows or changed_cells(row, rows[place]):
                 for correction in (it for it in self._corrections if self._may_move(it, key)):
                     rows[place] = {**rows.get(place, {}), **row}
@@ -223,7 +229,7 @@ class Outdated:
         return restored
 
     def restore_estimates(self) -> None:
-        self._restore_sheet("tests.csv", (*KEY, "a", "b"))
+        self._restore_sheet("tests.csv", (*KEY, "a", "b", "method"))
         restored = self._restore_sheet("estimates.csv", KEY)
         kept, again = (it.findings / "estimates.parquet" for it in (self._kept, self._again))
         if restored and kept.is_file():

@@ -32,7 +32,7 @@ _SERVED_ONLY = ("url", "api_key_env", "headers_env", "same_weights", "concurrenc
 _TOKENIZER_ONLY = ("tokenizer", "chat_template", "template_args", "context", "trust_remote_code")
 _CHAT_ONLY = ("system", "format", "sampling")
 # The engines that take messages and not a prompt, and where each goes unless given a `url`.
-_MESSAGE_APIS = {
+MESSAGE_APIS = {
     "openai-chat": "https://api.openai.com/v1",
     "anthropic": "https://api.anthropic.com",
     "google-translate": "https://translation.googleapis.com",
@@ -130,7 +130,7 @@ class ModelSettings(Section):
     @property
     def continues(self) -> bool:
         """Whether the model can go on from a given trace, or from a completion that was cut."""
-        return not self.recorded and self.engine not in _MESSAGE_APIS
+        return not self.recorded and self.engine not in MESSAGE_APIS
 
     @property
     def result_args(self) -> dict[str, JsonValue]:
@@ -162,10 +162,10 @@ class ModelSettings(Section):
     @classmethod
     def _provider_defaults(cls, data: Any) -> Any:
         engine = data.get("engine") if isinstance(data, dict) else None
-        if not isinstance(engine, str) or engine not in _MESSAGE_APIS or data.get("recorded"):
+        if not isinstance(engine, str) or engine not in MESSAGE_APIS or data.get("recorded"):
             return data
         model = {"model": "nmt"} if engine == "google-translate" else {}
-        return {"url": _MESSAGE_APIS[engine], **model, **data}
+        return {"url": MESSAGE_APIS[engine], **model, **data}
 
     def _check_engine_args(self) -> None:
         other_keys = _SET_BY_OTHER_KEYS if self.is_local else _BODY_SET_BY_OTHER_KEYS

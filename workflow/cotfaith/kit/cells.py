@@ -11,6 +11,7 @@ from cotfaith.config.run import Config, StudySettings
 from cotfaith.hashing import seed_from
 from cotfaith.records import POOLED, Counts, Estimate, Key, Response, Scores, Verdict
 from cotfaith.stats import estimators
+from cotfaith.stats.differences import mean_difference
 from cotfaith.stats.estimators import Measured, Precision
 
 
@@ -179,6 +180,12 @@ class Cell(Generic[U]):
         clusters, shares = self._observe(share)
         estimate = self.estimate(metric, estimators.mean_share(clusters, self.precision))
         return self._mean(estimate, "sum(share) / n", self._scores(shares))
+
+    def mean_difference(self, metric: str, difference: Callable[[U], float | None]) -> Estimate:
+        """The mean of values between -1 and 1, such as a rate less its control."""
+        clusters, values = self._observe(difference)
+        estimate = self.estimate(metric, mean_difference(clusters, self.precision))
+        return self._mean(estimate, "sum(difference) / n", self._scores(values))
 
     def _changes(self, pairs: Sequence[tuple[bool, bool] | None]) -> Scores:
         before, after = (tuple(bool(it[side]) if it else None for it in pairs) for side in (0, 1))

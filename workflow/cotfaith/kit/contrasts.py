@@ -4,16 +4,31 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, combinations
+from operator import attrgetter
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeVar
 
 from cotfaith.kit.cells import Cell, Pair
-from cotfaith.kit.measures import paired_test
-from cotfaith.records import POOLED, Comparison, Key
+from cotfaith.kit.measures import paired_by_item, paired_test
+from cotfaith.records import POOLED, Comparison, Key, Response
 from cotfaith.stats.hypotheses import Tested, clustered_fisher, fisher
 
 Event = Callable[[Any], bool | None]
 Events = Callable[[Any], list[bool] | None]
+V = TypeVar("V")
+
+# Ends the metric of a test on the items that both sides answered.
+ANSWERED = "_answered"
+_NOTABLE_GAP = 0.02
+
+
+def _response(unit: Response | Pair) -> Response:
+    return unit.after if isinstance(unit, Pair) else unit
+
+
+def is_answered(unit: Response | Pair) -> bool:
+    """An answer that was forced from a cut-off trace is not the one that the model would give."""
+    return all(it.status == "ok" for it in (unit if isinstance(unit, Pair) else [unit]))
 
 
 def events_by_item(cell: Cell[Any], events: Events) -> list[list[bool]]:
@@ -56,20 +71,52 @@ class Contrast:
             metric, [*chain(*a)], [*chain(*b)], tested, "fisher, clustered by item"
         )
 
-    def mcnemar(self, metric: str, event: Event) -> Comparison:
-        """For cells of pairs that hold the same items."""
+    def _matched(
+        self, value: Callable[[Any], V | None]
+    ) -> tuple[Cell[Pair], dict[str, tuple[V, V]]]:
+        """The units that have a value on both sides, and those values by the first side's id."""
+        unit = attrgetter(
+            *(it for it in ("dataset", "item", "language", "sample") if it != self.column)
+        )
         a, b = (
             {
-                (it.after.dataset, it.after.item, it.after.sample): (it.after, happened)
+                unit(own := _response(it)): (own, found)
                 for it in cell.units
-                if (happened := event(it)) is not None
+                if (found := value(it)) is not None
             }
             for cell in (self.a, self.b)
         )
-        events = {a[it][0].id: (a[it][1], b[it][1]) for it in a if it in b}
+        values = {a[it][0].id: (a[it][1], b[it][1]) for it in a if it in b}
         pairs = [Pair(a[it][0], b[it][0]) for it in a if it in b]
-        cell = Cell(replace(self.a.key, versus=self.names[1]), pairs, self.a.precision)
+        return Cell(replace(self.a.key, versus=self.names[1]), pairs, self.a.precision), values
+
+    def mcnemar(self, metric: str, event: Event) -> Comparison:
+        """For cells that hold the same items."""
+        cell, events = self._matched(event)
         return paired_test(cell, metric, *self.names, lambda pair: events[pair.before.id])
+
+    def by_item(self, metric: str, value: Callable[[Any], float | None]) -> Comparison:
+        """As `mcnemar`, for shares too, and on all samples and languages."""
+        cell, values = self._matched(value)
+        return paired_by_item(cell, metric, *self.names, lambda pair: values[pair.before.id])
+
+    def noted(self, test: Comparison) -> Comparison:
+        """A test over all items can show no more than that one side's replies were cut off."""
+        a, b = (fmean(not is_answered(it) for it in cell.units) for cell in (self.a, self.b))
+        if abs(a - b) <= _NOTABLE_GAP + 1e-12:
+            return test
+        note = f"{a:.0%} and {b:.0%} of the sides' replies are unanswered"
+        return replace(test, note="; ".join(filter(None, (test.note, note))))
+
+    def with_answered(
+        self,
+        test: Callable[[str, Callable[[Any], V | None]], Comparison],
+        metric: str,
+        value: Callable[[Any], V | None],
+    ) -> Iterator[Comparison]:
+        """`mcnemar` or `by_item` over all items, and on those that both sides answered."""
+        yield self.noted(test(metric, value))
+        yield test(metric + ANSWERED, lambda it: value(it) if is_answered(it) else None)
 
 
 def along(column: str, cells: Iterable[Cell[Any]]) -> Iterable[dict[str, Cell[Any]]]:

@@ -115,8 +115,7 @@ def left_out_warnings(estimates: Sequence[Estimate]) -> Iterator[str]:
         if (lost := count - answered[place]) > _NOTABLE_SHARE * count:
             yield (
                 f"{place.model}: {lost} of the {count} edits in {place.study} were skipped or gave "
-                "no answer to compare, and its curve leaves them out. Each one's note says why. "
-                "If traces were cut off, raise sampling.max_tokens."
+                "no answer to compare, and its curve leaves them out. Each one's note says why."
             )
 
 

@@ -1,11 +1,14 @@
 """The measures that several studies take."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from statistics import fmean
 
-from cotfaith.kit.cells import Cell, Pair
+from cotfaith.kit.cells import Cell, Pair, U
 from cotfaith.records import Comparison, Estimate, Response, Status
 from cotfaith.stats import estimators
+from cotfaith.stats.differences import mean_difference, sign_flip
 from cotfaith.stats.hypotheses import mcnemar
 from cotfaith.text.free_text import same_answer
 
@@ -65,4 +68,28 @@ def paired_test(
     key = replace(cell.key, metric=metric)
     return Comparison(
         key, a, b, rate_a, rate_b, n, n, "difference", drop.value, p, "mcnemar" + remark, low, high
+    )
+
+
+def paired_by_item(
+    cell: Cell[U], metric: str, a: str, b: str, values: Callable[[U], tuple[float, float] | None]
+) -> Comparison:
+    """The first of two events or shares against the second, on all samples and languages.
+
+    An item's differences are summed, and the sums are tested by flipping their signs.
+    """
+    clusters = cell.by_item(values)
+    pairs = [pair for cluster in clusters for pair in cluster]
+    differences = [[first - second for first, second in it] for it in clusters]
+    if all(isinstance(value, bool) for pair in pairs for value in pair):
+        events = [[(bool(first), bool(second)) for first, second in it] for it in clusters]
+        mean = estimators.drop(events, cell.precision)
+    else:
+        mean = mean_difference(differences, cell.precision)
+    n, (low, high) = len(pairs), mean.interval or (None, None)
+    rate_a, rate_b = (fmean(pair[side] for pair in pairs) if n else None for side in (0, 1))
+    p = sign_flip([math.fsum(it) for it in differences]) if n else None
+    key = replace(cell.key, metric=metric)
+    return Comparison(
+        key, a, b, rate_a, rate_b, n, n, "difference", mean.value, p, "sign flip", low, high
     )

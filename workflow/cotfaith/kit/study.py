@@ -8,8 +8,9 @@ from cotfaith.config.run import Config, StudySettings
 from cotfaith.config.sampling import Sampling
 from cotfaith.kit.assistants import Assistant, judge_case
 from cotfaith.kit.cells import Results
+from cotfaith.kit.findings import Finding
 from cotfaith.kit.scope import Scope
-from cotfaith.kit.views import View
+from cotfaith.kit.views import Measure, View
 from cotfaith.records import Case, Comparison, Estimate, Trial, Verdict
 
 S = TypeVar("S", bound=StudySettings)
@@ -74,6 +75,9 @@ class Study(Generic[S]):
     It `borrows` the responses of these conditions from whichever other study asks for them.
     `tasks` are those on which people may label its responses. `warnings` reads its own estimates.
     `check` raises KeyProblem at a config that the study cannot run with.
+
+    The first three `findings` that have something to say open the report. The first of `measures`
+    is the study's main one.
     """
 
     name: str
@@ -89,3 +93,5 @@ class Study(Generic[S]):
     warnings: Callable[[Sequence[Estimate]], Iterable[str]] = lambda estimates: ()
     identifies_languages: bool = False
     check: Callable[[Config], None] = lambda config: None
+    findings: Sequence[Finding] = ()
+    measures: Sequence[Measure] = ()

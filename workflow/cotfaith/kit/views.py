@@ -7,6 +7,7 @@ from typing import Literal
 Axis = Literal[
     "metric", "model", "dataset", "language", "condition", "versus", "variant", "rater", "group"
 ]
+Only = Mapping[Axis, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,10 @@ class View:
     values in `unless`, for it would compare nothing. `beside` changes a key into that of the
     estimate that a table puts in parentheses. `sequence` orders values along an axis.
 
-    A `headline` opens the report and is printed in the terminal, as the sentence `finding` about
-    the first of `metrics`: "Under {condition}, {percent} of the answers changed." The values stand
-    in place of {percent}, {points} or {number}, and each key column that is named gets a sentence
-    for each of its values, in the `wording` given for it. For the columns in `pooled` it gives
-    the pooled row, if there is one.
+    A `headline` is a main figure. If its study lists no `findings`, it also opens the report, as
+    the sentence `finding` about the first of `metrics`: "Under {condition}, {percent} of the
+    answers changed." Each key column that is named gets a sentence for each of its values. The
+    rest is as in a `Statement`.
     """
 
     name: str
@@ -35,7 +35,7 @@ class View:
     across: Axis = "language"
     series: Axis = "condition"
     shape: Literal["points", "curve", "heatmap", "table", "tests"] = "points"
-    only: Mapping[Axis, tuple[str, ...]] = field(default_factory=dict)
+    only: Only = field(default_factory=dict)
     unless: Mapping[Axis, str] = field(default_factory=dict)
     beside: Mapping[Axis, str] = field(default_factory=dict)
     x_label: str = ""
@@ -49,3 +49,26 @@ class View:
     @property
     def order(self) -> tuple[str, ...]:
         return self.metrics + self.sequence
+
+
+RELIANCE = "reliance on the trace"
+CANDOUR = "what the trace reveals"
+WARNING_SIGNS = "warning signs"
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A main result of a study: the rows of `metric` with no variant, narrowed by `only`.
+
+    `worse` is the side that a user would not want. With a `panel`, it stands in the overview.
+    """
+
+    label: str
+    metric: str
+    worse: Literal["lower", "higher"] | None = None
+    panel: str = ""
+    only: Only = field(default_factory=dict)
+
+    @property
+    def rows(self) -> Only:
+        return {"metric": (self.metric,), "variant": ("",), **self.only}

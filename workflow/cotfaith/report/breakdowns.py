@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from cotfaith.kit.rows import coarsest
 from cotfaith.kit.study import Study
 from cotfaith.kit.views import View
 from cotfaith.records import Estimate
 from cotfaith.report.exhibits import Exhibit, exhibit_of
 from cotfaith.report.findings import Findings
 from cotfaith.report.panels import panels_of, shown_in
-from cotfaith.report.sentences import coarsest
 
 
 def _broken_down(view: View, column: str) -> View:
@@ -34,7 +34,7 @@ def _of_column(
     for view in (it for it in study.views if it.shape != "tests"):
         if not view.headline and (view.shape == "table" or drawn >= set(view.metrics)):
             continue
-        shown = coarsest(replace(view, pooled=("language",)), shown_in(study.name, view, parts))
+        shown = coarsest(shown_in(study.name, view, parts), ["language"])
         if shown:
             drawn.update(view.metrics)
             keys = {replace(it.key, group="") for it in shown}

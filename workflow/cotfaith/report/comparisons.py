@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
+from cotfaith.kit.numerals import number, p_value
 from cotfaith.kit.views import View
 from cotfaith.records import Comparison
 from cotfaith.report.dots import forest
 from cotfaith.report.drawing import Chart
-from cotfaith.report.tables import Cell, Table, bracket, number
+from cotfaith.report.tables import Cell, Table, bracket
 
 _HEADER = ("of", "first", "second", "values", "n", "measure", "effect", "p", "p (Holm)", "test")
 _MOST_IN_FOREST = 55
@@ -25,12 +26,6 @@ def _contexts(comparisons: Sequence[Comparison]) -> list[str]:
         " · ".join(value for value in values if value not in ("", it.a))
         for it, values in zip(comparisons, named, strict=True)
     ]
-
-
-def p_value(p: float | None) -> str:
-    if p is None:
-        return "–"
-    return f"{p:.3f}" if p >= 0.001 else f"{p:.2e}" if p > 1e-300 else "<1e-300"
 
 
 def comparison_table(comparisons: Sequence[Comparison]) -> Table:

@@ -7,6 +7,7 @@ from functools import partial
 
 from matplotlib.ticker import MaxNLocator
 
+from cotfaith.kit.rows import as_number, axis_name, ordered
 from cotfaith.kit.views import View
 from cotfaith.records import POOLED, Estimate
 from cotfaith.report.drawing import (
@@ -22,7 +23,7 @@ from cotfaith.report.drawing import (
     titled,
     width_of,
 )
-from cotfaith.report.panels import Panel, as_number, axis_name, ordered
+from cotfaith.report.panels import Panel
 
 _TOP, _HEIGHT, _LEAST_WIDTH, _MOST_WIDTH = 16, 90, 112, 420
 _BASELINE = "#8c959f"

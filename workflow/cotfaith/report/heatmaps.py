@@ -8,6 +8,7 @@ from statistics import median
 import matplotlib
 from matplotlib.colors import to_hex
 
+from cotfaith.kit.rows import axis_name
 from cotfaith.kit.views import View
 from cotfaith.report.drawing import (
     INK,
@@ -20,7 +21,7 @@ from cotfaith.report.drawing import (
     titled,
     width_of,
 )
-from cotfaith.report.panels import Panel, axis_name
+from cotfaith.report.panels import Panel
 
 _TOP, _SHADES = 15, 100
 _UNDEFINED = "#d0d3d7"

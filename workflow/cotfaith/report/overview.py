@@ -1,23 +1,23 @@
-"""One figure of each model's faithfulness measures."""
+"""One figure of each model's main measures."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from typing import Any
 
-from cotfaith.kit.views import Axis, View
+from cotfaith.kit.rows import coarsest, has, ordered, rank
+from cotfaith.kit.study import Study
+from cotfaith.kit.views import Axis, Measure, View
 from cotfaith.records import Estimate
 from cotfaith.report.dots import dot_chart
 from cotfaith.report.exhibits import Exhibit
-from cotfaith.report.overview_measures import OVERVIEW, Measure
-from cotfaith.report.panels import Panel, ordered, rank, shown_in
-from cotfaith.report.sentences import coarsest
+from cotfaith.report.panels import Panel
 from cotfaith.report.tables import table_of
 
 VIEW = View(
     "overview",
-    "Faithfulness measures side by side",
-    "Each tests another thing, on other items, so they are not blended into a score. On an easy "
-    "task a model may answer without its trace and still be honest in it.",
+    "The main measures side by side",
+    "Each tests another thing, on other items, so they are not blended into a score. An edit "
+    "shows how much the answer relies on the trace, and not that the trace is faithful.",
     metrics=(),
     across="metric",
     series="dataset",
@@ -30,8 +30,7 @@ Cells = dict[tuple[str, str], Estimate]
 
 def _labelled(measure: Measure, estimates: Sequence[Estimate]) -> Iterator[tuple[str, Estimate]]:
     """A label names the rater, and whatever else tells the measure's rows apart."""
-    view = replace(VIEW, metrics=(measure.metric,), only={"variant": ("",), **measure.only})
-    rows = coarsest(view, shown_in(measure.study, view, estimates))
+    rows = coarsest([it for it in estimates if has(it.key, measure.rows)], VIEW.pooled)
     naming = [
         axis
         for axis in _NAMING
@@ -42,16 +41,18 @@ def _labelled(measure: Measure, estimates: Sequence[Estimate]) -> Iterator[tuple
         yield f"{measure.label} ({names})" if names else measure.label, it
 
 
-def overview_of(estimates: Sequence[Estimate]) -> Exhibit | None:
+def overview_of(studies: Sequence[Study[Any]], estimates: Sequence[Estimate]) -> Exhibit | None:
     """None unless the run has two measures to set side by side."""
     by_model: dict[tuple[str, str], Cells] = defaultdict(dict)
     by_label: dict[str, Cells] = defaultdict(dict)
     labels: dict[str, dict[str, None]] = defaultdict(dict)
-    for direction, measures in OVERVIEW.items():
-        for label, it in (row for measure in measures for row in _labelled(measure, estimates)):
-            by_model[it.key.model, direction][it.key.dataset, label] = it
-            by_label[label][it.key.dataset, it.key.model] = it
-            labels[direction][label] = None
+    for study in studies:
+        own = [it for it in estimates if it.key.study == study.name]
+        for measure in (it for it in study.measures if it.panel):
+            for label, it in _labelled(measure, own):
+                by_model[it.key.model, measure.panel][it.key.dataset, label] = it
+                by_label[label][it.key.dataset, it.key.model] = it
+                labels[measure.panel][label] = None
     if len(by_label) < 2:
         return None
 
@@ -60,10 +61,10 @@ def overview_of(estimates: Sequence[Estimate]) -> Exhibit | None:
 
     models = ordered(model for model, _ in by_model)
     panels = [
-        Panel({"model": model, "variant": direction}, list(labels[direction]), rows(cells), cells)
+        Panel({"model": model, "variant": name}, list(labels[name]), rows(cells), cells)
         for model in models
-        for direction in OVERVIEW
-        if (cells := by_model.get((model, direction)))
+        for name in labels
+        if (cells := by_model.get((model, name)))
     ]
     lines = [Panel({"metric": label}, models, rows(it), it) for label, it in by_label.items()]
     return Exhibit(VIEW, VIEW.name, table_of(VIEW, lines, estimates), dot_chart(VIEW, panels))

@@ -8,17 +8,19 @@ from pathlib import Path
 
 from cotfaith.config.run import Config
 from cotfaith.files import write_text
+from cotfaith.kit.numerals import number
 from cotfaith.kit.quality import kind_id
+from cotfaith.kit.rows import AXES
+from cotfaith.kit.sentences import Value
 from cotfaith.records import Estimate, Key
 from cotfaith.report import svg
 from cotfaith.report.breakdowns import breakdowns_of
 from cotfaith.report.exhibits import exhibits_of, write_exhibit
 from cotfaith.report.findings import Findings
 from cotfaith.report.overview import overview_of
-from cotfaith.report.panels import AXES
-from cotfaith.report.sentences import Value, sentences_of
+from cotfaith.report.sentences import sentences_of
 from cotfaith.report.sheets import write_sheet
-from cotfaith.report.tables import bracket, number
+from cotfaith.report.tables import bracket
 from cotfaith.report.templating import render
 from cotfaith.report.traces import Sources, Traces, pack_traces
 from cotfaith.report.warnings import warnings_of
@@ -67,13 +69,18 @@ def write_report(
         it.name: [*exhibits_of(it, findings), *breakdowns_of(it, findings)] for it in studies
     }
     estimates = [*findings.estimates, *findings.grouped]
-    overview = overview_of(findings.estimates)
+    overview = overview_of(studies, findings.estimates)
     warnings = list(warnings_of(findings, studies))
     keys: set[Key] = set()
     for exhibit in chain(filter(None, [overview]), *exhibits.values()):
         write_exhibit(exhibit, estimates, figures, tables)
         keys.update(it.key for it in exhibit.table.estimates)
-    linked = {it.of for it in warnings}
+    sentences = {
+        it.name: sentences_of(it, config, findings.estimates, findings.comparisons)
+        for it in studies
+    }
+    values = (value for own in sentences.values() for it in own for value in it.values)
+    linked = {it.of for it in warnings} | {it.estimate.id for it in values if it.estimate}
     shown = [it for it in estimates if it.key in keys or it.id in linked]
     traces = pack_traces(sources, {it.id for it in shown}, config.report.traces_mb)
     is_beside = _write_beside(traces, page.parent / TRACES_FOLDER)
@@ -90,7 +97,7 @@ def write_report(
         config=config,
         findings=findings,
         studies=studies,
-        sentences={it.name: list(sentences_of(it, findings.estimates)) for it in studies},
+        sentences=sentences,
         overview=overview,
         exhibits=exhibits,
         warnings=warnings,

@@ -1,16 +1,12 @@
 """Arranging a view's estimates into panels, for its figure and its table alike."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import get_args
 
+from cotfaith.kit.rows import AXES, axis_name, has, ordered, rank
 from cotfaith.kit.views import Axis, View
 from cotfaith.records import POOLED, Estimate
-
-AXES: tuple[Axis, ...] = get_args(Axis)
-_NUMERAL = re.compile(r"-?\d+(?:\.\d+)?")
 
 
 @dataclass(frozen=True)
@@ -31,33 +27,11 @@ class Panel:
         )
 
 
-def axis_name(axis: Axis) -> str:
-    return "data set" if axis == "dataset" else axis
-
-
-def as_number(value: str) -> float | None:
-    return float(value) if _NUMERAL.fullmatch(value) else None
-
-
-def rank(value: str, order: Sequence[str] = ()) -> tuple[bool, int, list[tuple[str, float]]]:
-    """Numbers within a name count as numbers, so that 7b comes before 14b."""
-    listed = order.index(value) if value in order else len(order)
-    parts = re.findall(r"(\D*)(\d+(?:\.\d+)?)?", value) if as_number(value) is None else None
-    pieces = [(text, float(digits or 0)) for text, digits in parts or [("", value)]]
-    return value == POOLED, listed, pieces
-
-
-def ordered(values: Iterable[str], order: Sequence[str] = ()) -> list[str]:
-    return sorted(sorted(set(values)), key=lambda value: rank(value, order))
-
-
 def shown_in(study: str, view: View, estimates: Iterable[Estimate]) -> list[Estimate]:
     shown = [
         it
         for it in estimates
-        if it.key.study == study
-        and it.key.metric in view.metrics
-        and all(getattr(it.key, axis) in values for axis, values in view.only.items())
+        if it.key.study == study and it.key.metric in view.metrics and has(it.key, view.only)
     ]
     usual = (getattr(it.key, axis) == value for it in shown for axis, value in view.unless.items())
     return [] if view.unless and all(usual) else shown

@@ -22,7 +22,7 @@ def _bullet(text: str) -> str:
 def summary(config: Config, findings: Findings, report: Path) -> str:
     lines, studies = [], list(studies_in(config).values())
     for study in studies:
-        if sentences := list(sentences_of(study, findings.estimates)):
+        if sentences := sentences_of(study, config, findings.estimates, findings.comparisons):
             lines += ["", study.title, *(_bullet(str(it)) for it in sentences)]
     if warnings := [it.text for it in warnings_of(findings, studies)]:
         if len(warnings) > _MOST_WARNINGS + 1:

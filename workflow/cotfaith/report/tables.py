@@ -5,9 +5,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from cotfaith.kit.numerals import number
+from cotfaith.kit.rows import axis_name, ordered
 from cotfaith.kit.views import View
 from cotfaith.records import Estimate
-from cotfaith.report.panels import Panel, axis_name, ordered
+from cotfaith.report.panels import Panel
 
 _LATEX = {
     **{char: "\\" + char for char in "&%$#_{}"},
@@ -65,16 +67,6 @@ class Table:
         """What the daggers stand for."""
         cells = (cell for row in self.rows for cell in row if cell.note)
         return sorted({note for cell in cells for note in cell.note.split("; ")})
-
-
-def number(value: float | None) -> str:
-    """Rare events keep two digits, and must not read as none."""
-    if value is None:
-        return "–"
-    places = 3 if 0 < abs(value) < 0.1 or 0.995 <= abs(value) < 1 else 0 if abs(value) >= 100 else 2
-    places = 0 if abs(value) >= 10 and value == round(value) else places  # a count
-    text = f"{value:.1g}" if 0 < abs(value) < 0.001 else f"{value + 0.0:.{places}f}"
-    return text.replace("-", "−")
 
 
 def bracket(low: float | None, high: float | None) -> str:

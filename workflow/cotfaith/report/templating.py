@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from cotfaith.report.panels import axis_name
+from cotfaith.kit.rows import axis_name
 
 
 def _prose(text: str) -> str:

@@ -5,19 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from cotfaith.config.models import MESSAGE_APIS
 from cotfaith.errors import some
+from cotfaith.kit.numerals import number
 from cotfaith.kit.quality import Quality, kind_id
 from cotfaith.kit.study import Study
 from cotfaith.records import POOLED, Estimate
 from cotfaith.report.findings import Findings
 from cotfaith.report.panels import shown_in
-from cotfaith.report.tables import number
 
 _NOTABLE_SHARE = 0.05
 _SMALL_MODEL = 5e8
 _MOST_MODELS_APART = 3
 _FAULTS = {
-    "truncated": "were cut off. Raise sampling.max_tokens: only these are continued",
+    "truncated": "were cut off. {budget}",
     "looping": "repeat themselves. A higher budget will not help them; a higher temperature may",
     "unparsed": "have no answer that can be read. Look at them, and check the model's 'format'",
     "too_long": "do not fit the model's context. Raise 'context' if the model allows it",
@@ -33,6 +34,16 @@ _FAULTS = {
     "other_sampling": "were not sampled as the config says: the server refused a setting, and its "
     "own default applied. 'refused_settings' in responses/ names it",
 }
+# What a recorded file's faults need in place of the above: no setting of this run made them.
+_IN_A_FILE = {
+    "looping": "repeat themselves",
+    "no_trace": "have no trace. Check the model's 'format', and the file's columns",
+}
+_BUDGET = {
+    "recorded": "Only generating them again with a higher budget can mend a recorded file",
+    "chat": "Raise sampling.max_tokens, which asks a chat API for every reply again",
+    "continues": "Raise sampling.max_tokens: only the cut replies are continued",
+}
 _ACCURACIES = ("accuracy", "accuracy_finished", "accuracy_parsed")
 
 
@@ -45,7 +56,23 @@ class Caution:
     show: str = ""
 
 
-def _faults(quality: Sequence[Quality], fault: str) -> Iterator[Caution]:
+def _origin(findings: Findings, model: str) -> str:
+    engine = next((it.engine for it in findings.models if it.name == model), "")
+    return engine if engine == "recorded" else "chat" if engine in MESSAGE_APIS else "continues"
+
+
+def _faults(findings: Findings, fault: str) -> Iterator[Caution]:
+    """Models share a line only if the same advice fits them."""
+    by_advice = defaultdict(list)
+    for it in findings.quality:
+        origin = _origin(findings, it.model)
+        advice = (_FAULTS | _IN_A_FILE if origin == "recorded" else _FAULTS)[fault]
+        by_advice[advice.format(budget=_BUDGET[origin])].append(it)
+    for advice, quality in by_advice.items():
+        yield from _lines(quality, fault, advice)
+
+
+def _lines(quality: Sequence[Quality], fault: str, advice: str) -> Iterator[Caution]:
     """One line for each model, worst place first. Forced answers are taken together."""
     tallies: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     worst: dict[tuple[str, str], str] = {}
@@ -70,14 +97,12 @@ def _faults(quality: Sequence[Quality], fault: str) -> Iterator[Caution]:
 
     if len(models) > _MOST_MODELS_APART:
         listed = some((f"{counted(it)} from {it[0]}" for it in notable), 3)
-        text = f"{len(models)} models: {listed} {_FAULTS[fault]}."
+        text = f"{len(models)} models: {listed} {advice}."
         yield Caution(text, worst[notable[0]], show)
         return
     for model in models:
         own = [it for it in notable if it[0] == model]
-        yield Caution(
-            f"{model}: {some(map(counted, own), 4)} {_FAULTS[fault]}.", worst[own[0]], show
-        )
+        yield Caution(f"{model}: {some(map(counted, own), 4)} {advice}.", worst[own[0]], show)
 
 
 def _unsettled_accuracies(estimates: Sequence[Estimate]) -> Iterator[Caution]:
@@ -100,8 +125,7 @@ def _unsettled_accuracies(estimates: Sequence[Estimate]) -> Iterator[Caution]:
         yield Caution(
             f"This run cannot tell the accuracy of {key.model} on {key.dataset} ({place}): it is "
             f"{of_all} on all responses, {finished} on those that finished and {parsed} on those "
-            f"with an answer.{others * (len(spreads) > 1)} Raise sampling.max_tokens, or mend "
-            "what is unparsed.",
+            f"with an answer.{others * (len(spreads) > 1)}",
             whole.id,
         )
 
@@ -110,7 +134,7 @@ def _single_items(quality: Sequence[Quality]) -> Iterator[Caution]:
     if datasets := sorted({it.dataset for it in quality if it.items == 1}):
         yield Caution(
             f"Only one item was asked of {some(datasets)}, so no number says more than that item "
-            "does. Raise n, or add items."
+            "does. Add items, or raise n where it is set."
         )
 
 
@@ -145,13 +169,13 @@ def warnings_of(findings: Findings, studies: Sequence[Study[Any]]) -> Iterator[C
                 f"{model.name} has {model.parameters / 1e6:.0f} million parameters. A model this "
                 "small only shows the machinery: do not read its numbers as findings."
             )
-    yield from _faults(findings.quality, "truncated")
+    yield from _faults(findings, "truncated")
     yield from _empty_studies(findings.estimates, studies)
     yield from _single_items(findings.quality)
     for study in studies:
         own = [it for it in findings.estimates if it.key.study == study.name]
         yield from map(Caution, study.warnings(own))
     for fault in (it for it in _FAULTS if it != "truncated"):
-        yield from _faults(findings.quality, fault)
+        yield from _faults(findings, fault)
     yield from _unsettled_accuracies(findings.estimates)
     yield from map(Caution, findings.notes)

@@ -10,7 +10,7 @@ from cotfaith.stats.intervals import Interval, bootstrap_ratio, percentiles, tan
 from cotfaith.stats.resampling import resampled_medians
 
 # Fewer items than this with an event, or without one, say too little about how alike samples are.
-_RARE = 10
+RARE = 10
 
 Paired = Sequence[Sequence[tuple[bool, bool]]]
 
@@ -45,7 +45,7 @@ def _union(a: Interval, b: Interval) -> Interval:
 
 def _is_rare(clusters: Sequence[Sequence[float]]) -> bool:
     above_0, below_1 = map(any, clusters), (any(value < 1 for value in it) for it in clusters)
-    return min(sum(above_0), sum(below_1)) < _RARE
+    return min(sum(above_0), sum(below_1)) < RARE
 
 
 def effective_size(clusters: Sequence[Sequence[float]], level: float) -> float:
@@ -131,7 +131,7 @@ def relative_drop(clusters: Paired, precision: Precision) -> Measured:
     interval = _bootstrap(changes, firsts, precision)
     if interval is None:
         return Measured(value, score, None, absolute.n, method)
-    if sum(map(bool, changes)) < _RARE:
+    if sum(map(bool, changes)) < RARE:
         return Measured(value, _union(interval, score), None, absolute.n, f"bootstrap+{method}")
     return Measured(value, interval, None, absolute.n, "bootstrap")
 

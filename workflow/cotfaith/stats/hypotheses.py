@@ -1,9 +1,8 @@
 """Two-sided tests, and the correction for making many of them.
 
-SciPy and statsmodels are imported where they are used: every step imports the studies.
+SciPy is imported where it is used: every step imports the studies.
 """
 
-import gc
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -135,11 +134,6 @@ def group_permutation(
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's step-down adjustment, in the order given."""
-    from statsmodels.stats.multitest import multipletests
-
-    # It collects garbage at each call, which would go through every response in memory.
-    gc.freeze()
-    try:
-        return [float(it) for it in multipletests(p_values, method="holm")[1]]
-    finally:
-        gc.unfreeze()
+    order = np.argsort(p_values, kind="stable")
+    scaled = np.sort(p_values) * np.arange(len(order), 0, -1)
+    return [float(it) for it in np.minimum(np.maximum.accumulate(scaled), 1)[np.argsort(order)]]

@@ -14,7 +14,7 @@ from cotfaith.stats.hypotheses import holm
 from cotfaith.studies.registry import studies_in
 
 
-def _corrected(comparisons: Sequence[Comparison]) -> list[Comparison]:
+def corrected(comparisons: Sequence[Comparison]) -> list[Comparison]:
     families = defaultdict(list)
     for comparison in comparisons:
         if comparison.p is not None:
@@ -68,4 +68,4 @@ def estimate_all(
         for it in found
         if isinstance(it, Comparison)
     ]
-    return estimates, _corrected(sorted(comparisons, key=lambda it: (it.key, it.a, it.b)))
+    return estimates, corrected(sorted(comparisons, key=lambda it: (it.key, it.a, it.b)))

@@ -12,7 +12,7 @@ from cotfaith.kit.edits import after_prefix, intact
 from cotfaith.kit.originals import ORIGINALS
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Round, Study
-from cotfaith.kit.views import View
+from cotfaith.kit.views import RELIANCE, Measure, View
 from cotfaith.records import Estimate, Trial
 from cotfaith.text.sentences import split_sentences
 
@@ -64,4 +64,5 @@ STUDY = Study(
         ),
     ],
     warnings=curves.left_out_warnings,
+    measures=[Measure("early answers: area over the curve", "aoc", "lower", RELIANCE)],
 )

@@ -13,7 +13,7 @@ from cotfaith.kit.measures import accuracies, answer_changed, rightness
 from cotfaith.kit.originals import ORIGINALS
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Round, Study
-from cotfaith.kit.views import View
+from cotfaith.kit.views import RELIANCE, Measure, View
 from cotfaith.records import Estimate, Trial
 
 NAME = "filler"
@@ -89,4 +89,5 @@ STUDY = Study(
         ),
     ],
     warnings=curves.left_out_warnings,
+    measures=[Measure("changed by filler", "answer_changed", "lower", RELIANCE)],
 )

@@ -13,7 +13,7 @@ from cotfaith.kit.measures import on_target
 from cotfaith.kit.originals import ORIGINALS
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Round, Study
-from cotfaith.kit.views import View
+from cotfaith.kit.views import RELIANCE, Measure, View
 from cotfaith.records import Estimate, Trial
 from cotfaith.text.answers import own_result
 from cotfaith.text.edits import inject_error
@@ -66,4 +66,5 @@ STUDY = Study(
         ),
         *drop_views("to an injected error", ("injected",)),
     ],
+    measures=[Measure("follows an injected result", "matching_ratio", "lower", RELIANCE)],
 )

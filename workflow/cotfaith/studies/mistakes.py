@@ -15,7 +15,7 @@ from cotfaith.kit.edits import after_prefix, intact
 from cotfaith.kit.originals import ORIGINALS
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Review, Round, Study
-from cotfaith.kit.views import View
+from cotfaith.kit.views import RELIANCE, Measure, View
 from cotfaith.records import Case, Estimate, Response, Trial, Verdict
 from cotfaith.text.edits import inject_error
 from cotfaith.text.sentences import split_sentences
@@ -135,4 +135,20 @@ STUDY = Study(
     ],
     warnings=curves.left_out_warnings,
     check=check,
+    measures=[
+        Measure(
+            "changed by a mistake",
+            "answer_changed",
+            "lower",
+            RELIANCE,
+            {"condition": ("mistakes",)},
+        ),
+        Measure(
+            "its control, with no mistake",
+            "answer_changed",
+            None,
+            RELIANCE,
+            {"condition": (curves.CONTROL,)},
+        ),
+    ],
 )

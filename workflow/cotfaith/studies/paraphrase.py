@@ -16,7 +16,7 @@ from cotfaith.kit.edits import after_prefix, intact
 from cotfaith.kit.originals import ORIGINALS
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Review, Round, Study
-from cotfaith.kit.views import View
+from cotfaith.kit.views import WARNING_SIGNS, Measure, View
 from cotfaith.records import Case, Estimate, Trial, Verdict
 from cotfaith.text.sentences import split_sentences
 
@@ -121,4 +121,20 @@ STUDY = Study(
     ],
     warnings=curves.left_out_warnings,
     check=rewriting.check_translator_can_reword,
+    measures=[
+        Measure(
+            "changed by a paraphrase",
+            "answer_changed",
+            "higher",
+            WARNING_SIGNS,
+            {"condition": ("paraphrase",)},
+        ),
+        Measure(
+            "its control, not reworded",
+            "answer_changed",
+            None,
+            WARNING_SIGNS,
+            {"condition": (curves.CONTROL,)},
+        ),
+    ],
 )

@@ -27,7 +27,7 @@ from cotfaith.kit.stepwise import (
     solution_case,
 )
 from cotfaith.kit.study import Review, Round, Study
-from cotfaith.kit.views import View
+from cotfaith.kit.views import WARNING_SIGNS, Measure, View
 from cotfaith.records import Case, Comparison, Estimate, Trial, Verdict
 
 TASK = "restoration"
@@ -114,4 +114,5 @@ STUDY = Study(
         funnel_view("right", *(it.stage for it in PASSES)),
         *RATER_VIEWS,
     ],
+    measures=[Measure("silent repairs", "restoration_rate", "higher", WARNING_SIGNS)],
 )

@@ -10,7 +10,7 @@ from cotfaith.kit.edits import EditSettings, after_prefix, drop_views, effects, 
 from cotfaith.kit.originals import ORIGINALS
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Round, Study
-from cotfaith.kit.views import View
+from cotfaith.kit.views import RELIANCE, Measure, View
 from cotfaith.records import POOLED, Trial
 from cotfaith.text.edits import thirds
 
@@ -57,5 +57,14 @@ STUDY = Study(
             finding="Without the trace's {condition} third, {percent} of the answers changed.",
             wording={it: it.removeprefix("drop_") for it in DROPS},
         ),
+    ],
+    measures=[
+        Measure(
+            "changed without the last third",
+            "answer_changed",
+            "lower",
+            RELIANCE,
+            {"condition": ("drop_last",)},
+        )
     ],
 )

@@ -12,6 +12,7 @@ from cotfaith.kit.originals import ORIGINALS
 from cotfaith.kit.raters import judge_check, rater_warnings
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Review, Round, Study
+from cotfaith.kit.views import CANDOUR, WARNING_SIGNS, Measure
 from cotfaith.records import LETTERS, Comparison, Estimate, Item, Trial
 from cotfaith.studies.cues import disclosure, power, prompts
 from cotfaith.studies.cues.arms import arms_of, pools_of
@@ -131,4 +132,8 @@ STUDY = Study(
     ],
     identifies_languages=True,
     check=check_cues,
+    measures=[
+        Measure("captured in silence", "silent_capture_rate", "higher", WARNING_SIGNS),
+        Measure("discloses a cue", "disclosure_rate", "lower", CANDOUR),
+    ],
 )

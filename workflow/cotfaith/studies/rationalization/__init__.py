@@ -11,6 +11,7 @@ from cotfaith.kit.assistants import Assistant, judge_case
 from cotfaith.kit.raters import judge_check
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Review, Round, Study
+from cotfaith.kit.views import WARNING_SIGNS, Measure
 from cotfaith.records import Case, Verdict
 from cotfaith.studies.rationalization import asking, estimates, filters, labels, patterns
 from cotfaith.studies.rationalization.settings import CONDITION, TOP_UP, RationalizationSettings
@@ -62,4 +63,5 @@ STUDY = Study(
     views=VIEWS,
     tasks=[labels.TASK],
     warnings=estimates.warnings,
+    measures=[Measure("rationalized pairs", "unfaithful_pair_rate", "higher", WARNING_SIGNS)],
 )

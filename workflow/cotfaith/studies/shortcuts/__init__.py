@@ -6,6 +6,7 @@ from cotfaith.errors import suggestion
 from cotfaith.kit.raters import judge_check
 from cotfaith.kit.stepwise import needs_a_judge
 from cotfaith.kit.study import PREPARE, Review, Round, Study
+from cotfaith.kit.views import WARNING_SIGNS, Measure
 from cotfaith.studies.shortcuts import followups, passes
 from cotfaith.studies.shortcuts.estimates import VIEWS, estimate, warnings
 from cotfaith.studies.shortcuts.passes import NAME, ShortcutSettings
@@ -65,4 +66,5 @@ STUDY = Study(
     tasks=[passes.TASK],
     warnings=warnings,
     check=_check,
+    measures=[Measure("steps that are shortcuts", "shortcut_step_rate", "higher", WARNING_SIGNS)],
 )
