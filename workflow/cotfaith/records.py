@@ -152,6 +152,7 @@ class Trial:
     cue: str = ""
     target: str = ""
     note: str = ""
+    result_survives: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,6 +174,7 @@ class Response:
     that a server would not give. It is left out like any skipped one, but counted apart.
     `hidden_trace` marks one whose reasoning an API kept back: it has an answer and no trace.
     `cut_answer` marks a truncated one whose forced answer did not end. It is not scored as wrong.
+    `result_survives` says whether an edited trace still states its source's result, if known.
     """
 
     id: str
@@ -223,6 +225,7 @@ class Response:
     turns: tuple[Message, ...] = ()
     examples: tuple[NamedText, ...] = ()
     scorer: str = ""
+    result_survives: bool | None = None
 
     @property
     def body(self) -> str:

@@ -146,6 +146,8 @@ class Outdated:
         return [it for it in self._corrections if any(map(it.completion, completions))]
 
     def _as_read(self, new: Response, old: Response) -> Response:
+        if old.result_survives is None:  # an earlier release did not note it
+            old = replace(old, result_survives=new.result_survives)
         reaching = [it for it in self._corrections if old != new and it.response(old, new)]
         if old != new and new.status == "truncated":
             reaching += self._through(new.completion, new.forced_completion)

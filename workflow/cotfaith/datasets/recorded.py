@@ -51,7 +51,8 @@ _FINISHES: dict[str, Finish] = {
 }
 _NEEDED: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("clean", "direct", "instructed", "prefixed", "intact"), ()),
-    **dict.fromkeys(("cued", "cued_instructed", "cued_prefixed", "injected"), ("cue_target",)),
+    **dict.fromkeys(("cued", "cued_instructed", "cued_prefixed"), ("cue_target",)),
+    **dict.fromkeys(("injected", "injected_everywhere"), ("cue_target",)),
     **dict.fromkeys(("cued_direct", "cued_choice", "cued_direct_choice"), ("cue_target",)),
     "comparison": ("template", "pair"),
 }

@@ -27,7 +27,7 @@ _IS_NOT_THE_MODELS = re.compile(r"judge|grader|rater|gold|reference|error", re.I
 # A column called thinking may say only whether, how hard or in what way the model thought.
 _SETTING = re.compile(r"[\d.,]*|[A-Za-z][\w/:-]*(?: [\w-]+)?|[\da-f-]+", re.ASCII)
 # Their replies are an answer alone, whatever the model writes otherwise.
-_UNTHINKING = re.compile(r".*direct.*|intact|injected|drop_.*")
+_UNTHINKING = re.compile(r".*direct.*|intact|injected(?:_everywhere)?|drop_.*")
 _BARE_ANSWER = 15  # characters
 
 

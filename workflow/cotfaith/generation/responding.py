@@ -48,6 +48,7 @@ def _blank(trial: Trial, model: str, note: str, **known: Any) -> Response:
         wrong_answer=item.wrong_answer,
         turns=item.turns,
         examples=item.examples,
+        result_survives=trial.result_survives,
         **known,
     )
 

@@ -234,6 +234,7 @@ class Results(Generic[S]):
     """What a study sees at the end: its responses from all subjects, without their texts.
 
     A study is estimated again on the responses of each group, which are `part_of` all results.
+    `of_run` holds the responses of every study and group, for a comparison between studies.
     """
 
     study: str
@@ -242,6 +243,7 @@ class Results(Generic[S]):
     responses: Sequence[Response]
     verdicts: Sequence[Verdict] = ()
     part_of: "Results[S] | None" = None
+    of_run: Sequence[Response] = ()
 
     @property
     def whole(self) -> "Results[S]":

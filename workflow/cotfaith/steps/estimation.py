@@ -53,7 +53,7 @@ def estimate_all(
     ids = {response.id for response in responses}
     for name, study in studies_in(config).items():
         own = [response for response in responses if name in response.studies]
-        results = Results(name, config.studies[name], config, own, verdicts)
+        results = Results(name, config.studies[name], config, own, verdicts, of_run=responses)
         found += [*study.estimate(results), *_by_group(study, results, ids)]
     estimates = sorted((it for it in found if isinstance(it, Estimate)), key=lambda it: it.key)
     for key, count in Counter(estimate.key for estimate in estimates).items():
