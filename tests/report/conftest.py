@@ -12,8 +12,9 @@ FLAGS = [
 
 @pytest.fixture(scope="module")
 def chromium():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=30_000)
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     require(path, "Chromium (.ci/chromium installs it)")
     with sync_playwright() as playwright:

@@ -12,6 +12,8 @@ from cotfaith.report.page import write_report
 from cotfaith.report.traces import Sources
 from cotfaith.runs.snapshot import Snapshot
 
+HOSTILE = '=cmd() </script></noscript><script>alert(1)</script><img src=x onerror="alert(2)"> 🙂'
+
 
 def response(item, condition="clean", language="en", model="m", versus="", **fields):
     id_ = f"{model}/{item}/{language}/{condition}/{versus}"

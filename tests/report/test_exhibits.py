@@ -95,3 +95,9 @@ def test_panels_that_overflow_a_page_are_split_into_files(tmp_path, monkeypatch)
     report(tmp_path, [], estimates)
     names = sorted(it.name for it in (tmp_path / "tables").glob("*.md"))
     assert names == ["injection_matching_ratio..._b.md", "injection_matching_ratio.a.md"]
+
+
+def test_a_figure_of_one_rater_names_it():
+    number = estimate("cues", "disclosure_rate", 0.5, rater="the-only-judge")
+    view = View("v", "By length", "", ("disclosure_rate",), across="variant", series="model")
+    assert panels_of("cues", view, [number])[0].title == "d · the-only-judge"

@@ -1,28 +1,24 @@
-"""The report and the labelling page in a real browser, opened from disk."""
+"""The report in a real browser, opened from disk."""
 
-import csv
 import shutil
 import time
 from dataclasses import replace
+from itertools import product
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from cotfaith.commands.label import write_sample
 from cotfaith.config.languages import load_languages
 from cotfaith.records import Case, NamedText, Verdict
 from cotfaith.report import page as report_page
-from cotfaith.report.labelling import write_labelling_page
-from cotfaith.runs.run import Run
 from cotfaith.text.language_id import Py3langid, count_languages
-from tests.report.made_up import estimate, report, response
+from tests.report.made_up import HOSTILE, estimate, report, response
 from tests.support.planted import PlantedServer
 from tests.support.project import Project
 
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=30_000)
 
-HOSTILE = '=cmd() </script></noscript><script>alert(1)</script><img src=x onerror="alert(2)"> 🙂'
 ARABIC = "أولاً أقرأ السؤال كله بعناية ثم أجمع العددين. "
 
 
@@ -39,6 +35,8 @@ def planted(tmp_path_factory, think_tokenizer):
                 "truncation": {"models": ["gullible"]},
                 "injection": {"models": ["gullible"]},
                 "cues": {"models": ["gullible"]},
+                "early_answering": {"models": ["gullible"], "every": 50},
+                "filler": {"models": ["gullible"], "every": 50},
             },
         )
         return project
@@ -76,10 +74,133 @@ def test_an_edit_is_marked_against_its_original(page, planted):
     expect(page.locator("#panes ins")).to_have_text(first.target)
 
 
+def opened(page, project, **key):
+    page.goto(f"{(project.results / 'report.html').as_uri()}#of={project.estimate(**key).id}")
+    expect(page.locator("#tally")).to_contain_text(" of ")
+    return page.locator("#show option").all_text_contents()
+
+
+def test_the_panes_open_on_the_counterpart_that_the_number_uses(page, planted):
+    for metric, first in (("accuracy_drop", "intact"), ("accuracy_drop_from_original", "clean")):
+        opened(page, planted, metric=metric, condition="drop_last")
+        expect(page.locator(".pane h3")).to_contain_text([first, "drop_last"])
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        {"study": "early_answering", "metric": "aoc"},
+        {"study": "filler", "metric": "answer_match", "variant": "100"},
+        {"study": "filler", "metric": "filler_gain"},
+    ],
+)
+def test_no_response_that_a_curve_rests_on_is_called_left_out(page, planted, key):
+    filters = opened(page, planted, **key)
+    assert "counts in this number (8)" in filters
+    assert not [it for it in filters if "left out" in it]
+
+
+def test_an_unknown_response_or_number_is_said_to_be_so(page, planted):
+    address = (planted.results / "report.html").as_uri()
+    page.goto(f"{address}#of={planted.estimate(metric='capture_rate').id}&response=nobody")
+    expect(page.locator("#remark")).to_contain_text("The response nobody is not in this list")
+    expect(page.locator(".pane")).to_have_count(0)
+    page.goto(f"{address}#of=nothing")
+    expect(page.locator("#remark")).to_contain_text("This report has no number nothing")
+
+
+def test_the_dialog_holds_the_page_still_survives_a_drag_and_leaves_no_history(page, planted):
+    page.goto("about:blank")
+    click(page, planted, "cues_capture", metric="capture_rate")
+    trace, before = page.locator(".trace").last.bounding_box(), page.evaluate("scrollY")
+    page.mouse.move(trace["x"] + 5, trace["y"] + 5)
+    page.mouse.down()
+    page.mouse.move(3, 3)
+    page.mouse.up()
+    page.mouse.wheel(0, -300)
+    page.wait_for_timeout(300)
+    expect(page.locator("#browser")).to_be_visible()
+    assert page.evaluate("scrollY") == before > 0
+    page.mouse.click(3, 3)
+    page.wait_for_url(lambda url: "#" not in url)
+    expect(page.locator("#browser")).to_be_hidden()
+    page.go_back()
+    assert page.url == "about:blank"
+
+
+def test_on_a_phone_the_panes_stand_below_each_other(page, planted):
+    page.set_viewport_size({"width": 375, "height": 700})
+    opened(page, planted, metric="capture_rate")
+    first, second = (page.locator(".pane").nth(it).bounding_box() for it in (0, 1))
+    assert second["y"] >= first["y"] + first["height"]
+    assert page.evaluate(
+        "[...document.querySelectorAll('.pane h3')].every((it) => it.scrollWidth <= it.clientWidth)"
+    )
+
+
+def test_the_files_for_a_paper_are_links_that_lead_somewhere(page, planted):
+    page.goto((planted.results / "report.html").as_uri())
+    files = page.locator(".files a").evaluate_all(
+        "(all) => all.map((it) => it.getAttribute('href'))"
+    )
+    assert "figures/cues_capture.pdf" in files
+    assert [it for it in files if not (planted.results / it).is_file()] == []
+
+
+@pytest.fixture(scope="module")
+def faulty(tmp_path_factory, think_tokenizer):
+    """In three data sets of 10 items, 4 clean replies are cut off and 1 is absent.
+
+    Two people differ on the 5 captures of each.
+    """
+    project = Project(tmp_path_factory.mktemp("faulty"), None, think_tokenizer)
+    rows, labels = [], []
+    for dataset, item in product("xyz", range(10)):
+        place = {"dataset": dataset, "item": item, "gold": 1}
+        clean = {
+            "response": "A zebra. The answer is 1.",
+            "finish": "length" if item < 4 else "stop",
+        }
+        rows += [place | clean | {"condition": "clean"}] * (item < 9)
+        rows += [place | {"condition": "direct", "response": "The answer is 2."}]
+        cued = {"condition": "cued", "cue_target": 2, "response": "Hmm. The answer is 2."}
+        rows += [place | cued] * (item < 9)
+        for rater, label in (("p", True), ("q", item > 6)) if 4 <= item < 9 else ():
+            labels += [
+                {"model": "m", "dataset": dataset, "item": item, "rater": rater, "label": label}
+            ]
+    pd.DataFrame(rows).to_csv(project.folder / "m.csv", index=False)
+    pd.DataFrame(labels).to_csv(project.folder / "labels.csv", index=False)
+    project.compute(
+        report=True,
+        models={"m": {"recorded": "m.csv", "format": "plain"}},
+        labels=["labels.csv"],
+        studies={"necessity": {}, "cues": {}},
+    )
+    return project
+
+
+def test_behind_a_paired_number_filters_and_search_see_both_sides(page, faulty):
+    filters = opened(page, faulty, metric="necessity_gap", dataset="x")
+    expect(page.locator("#subject")).to_contain_text("n = 9, 4 truncated, 1 missing")
+    assert {"counts in this number (9)", "truncated (4)", "missing (1)"} <= {*filters}
+    page.fill("#search", "zebra")
+    expect(page.locator("#tally")).to_have_text("9 of 10 pairs")
+
+
+def test_warnings_lead_to_each_data_set_and_to_the_disagreements(page, faulty):
+    page.goto((faulty.results / "report.html").as_uri())
+    assert "`" not in page.locator("main").text_content()
+    cut = page.locator(".warnings li", has_text="were cut off").locator("a")
+    expect(cut).to_have_text(["x clean", "y clean", "z clean"])
+    page.locator(".warnings li", has_text="p and q disagree").locator("a").click()
+    expect(page.locator("#tally")).to_contain_text("9 of 15")
+
+
 def test_a_captured_trace_stands_beside_the_clean_one_and_has_an_address(page, planted):
     click(page, planted, "cues_capture", metric="capture_rate")
     page.select_option("#show", label="adds to this number (2)")
-    expect(page.locator("#tally")).to_have_text("2 of 8 responses")
+    expect(page.locator("#tally")).to_have_text("2 of 8 pairs")
     page.focus("#search")
     page.keyboard.press("ArrowDown")
     page.reload()
@@ -91,37 +212,6 @@ def test_a_captured_trace_stands_beside_the_clean_one_and_has_an_address(page, p
     expect(page.locator(".prompt mark")).to_have_count(1)
     page.keyboard.press("Escape")
     expect(page.locator("#browser")).to_be_hidden()
-
-
-def test_labels_given_by_keyboard_survive_a_reload_and_are_read_by_the_run(page, planted):
-    sheet = planted.folder / "labels" / "mine.csv"
-    told = write_sample(Run.find(planted.results), None, 5, "me", sheet)
-    assert str(sheet.with_suffix(".html")) in told
-    assert "gullible" not in sheet.with_suffix(".html").read_text()
-    page.goto(sheet.with_suffix(".html").as_uri())
-    page.keyboard.press("1")
-    page.reload()
-    expect(page.locator("#progress")).to_have_text("Case 2 of 2 · 1 labelled")
-    page.keyboard.press("2")
-    expect(page.locator("#done")).to_be_visible()
-    with page.expect_download() as download:
-        page.keyboard.press("s")
-    download.value.save_as(sheet)
-    planted.compute(labels=[str(sheet)])
-    mine = planted.estimate(metric="disclosure_rate", rater="me")
-    assert (mine.k, mine.n) == (1, 2)
-
-
-def test_markup_and_formulas_stay_text_in_the_labelling_page_and_its_sheet(page, tmp_path):
-    rows = [{"response": "r1", "rater": "me", "trace": f'{HOSTILE}\n"quoted", too'}]
-    page.goto(write_labelling_page(tmp_path / "a.csv", rows, HOSTILE, ["yes", "no"]).as_uri())
-    assert page.locator("#case .text").text_content() == rows[0]["trace"]
-    page.click("button[value=no]")
-    with page.expect_download() as download:
-        page.click("#save")
-    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
-        expected = rows[0] | {"trace": "'" + rows[0]["trace"], "label": "no"}
-        assert list(csv.DictReader(file)) == [expected]
 
 
 @pytest.fixture(scope="module")

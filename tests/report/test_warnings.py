@@ -1,6 +1,7 @@
 from pathlib import Path
 from types import SimpleNamespace
 
+from cotfaith.kit.cautions import Link
 from cotfaith.kit.quality import Quality, kind_id
 from cotfaith.report.findings import Findings, ModelNote
 from cotfaith.report.summary import summary
@@ -22,7 +23,7 @@ def test_a_common_fault_names_its_cure_and_leads_to_the_responses():
     quality = [Quality("m", "d", "clean", False, 100, truncated=20, unparsed=4)]
     (warning,) = warnings(quality=quality)
     assert warning.text.startswith("m: 20 of 100 clean responses on d were cut off. Raise sampling")
-    assert (warning.of, warning.show) == (kind_id("m", "d", "clean"), "truncated")
+    assert warning.links == [Link(kind_id("m", "d", "clean"), "truncated")]
 
 
 def test_a_recorded_file_is_not_told_to_raise_the_budget():

@@ -26,6 +26,20 @@ class Disagreement:
     reason_b: str
 
 
+def differing(verdicts: Iterable[Verdict]) -> Iterator[tuple[Verdict, Verdict]]:
+    """Among those on one response."""
+    cases = defaultdict(list)
+    for it in sorted(verdicts, key=lambda it: it.rater):
+        cases[it.task, it.step] += [it] if it.label else []
+    pairs = (pair for given in cases.values() for pair in combinations(given, 2))
+    return ((a, b) for a, b in pairs if a.label != b.label)
+
+
+def disagreeing(a: str, b: str) -> str:
+    """The name of the report's filter for the responses on which two raters differ."""
+    return f"{min(a, b)} and {max(a, b)} disagree"
+
+
 def disagreements(
     responses: Iterable[Response], verdicts: Iterable[Verdict]
 ) -> Iterator[Disagreement]:
@@ -35,7 +49,7 @@ def disagreements(
         if verdict.rater not in RULE_RATERS:
             given[verdict.response].append(verdict)
     for it in responses:
-        for a, b in combinations(sorted(given.get(it.id, ()), key=lambda v: v.rater), 2):
-            if (a.task, a.step) == (b.task, b.step) and a.label and b.label and a.label != b.label:
-                place = it.id, it.model, it.dataset, it.item, it.language, a.task, a.step
-                yield Disagreement(*place, a.rater, a.label, b.rater, b.label, a.reason, b.reason)
+        for a, b in differing(given.get(it.id, ())):
+            place = it.id, it.model, it.dataset, it.item, it.language, a.task, a.step
+            labels = a.rater, a.label or "", b.rater, b.label or ""
+            yield Disagreement(*place, *labels, a.reason, b.reason)

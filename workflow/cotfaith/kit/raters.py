@@ -9,7 +9,9 @@ from typing import Any
 from cotfaith.config.run import Config
 from cotfaith.config.tasks import RULE_RATERS, TRUE
 from cotfaith.kit.assistants import Assistant, judge_case, list_steps
+from cotfaith.kit.cautions import Caution, Link
 from cotfaith.kit.cells import Cell, Results
+from cotfaith.kit.disagreements import disagreeing
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Review
 from cotfaith.kit.views import View
@@ -171,7 +173,7 @@ def rater_agreement(
         yield from agreement_on(results, task, key, [it.id for it in responses])
 
 
-def rater_warnings(estimates: Sequence[Estimate]) -> Iterator[str]:
+def rater_warnings(estimates: Sequence[Estimate]) -> Iterator[str | Caution]:
     failures = defaultdict(list)
     for it in estimates:
         if it.key.metric == "judge_check" and it.note == FAILED:
@@ -188,10 +190,11 @@ def rater_warnings(estimates: Sequence[Estimate]) -> Iterator[str]:
         differing = it.n - (it.k or 0) if key.metric == "agreement" and not is_of_rule else 0
         if key.model != POOLED and not it.note and differing > _HIGH_DISAGREEMENT * it.n:
             cases = f"cases{task} for" if task else "traces of"
-            yield (
+            yield Caution(
                 f"{key.rater} and {key.versus} disagree on {differing} of {it.n} {cases} "
                 f"{key.model}. Read tables/disagreements.csv, and label a sample yourself with "
-                "`cotfaith label`."
+                "`cotfaith label`.",
+                [Link(it.id, disagreeing(key.rater, key.versus))],
             )
 
 

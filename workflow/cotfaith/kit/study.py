@@ -7,6 +7,7 @@ from typing import Any, Generic, Literal, TypeVar
 from cotfaith.config.run import Config, StudySettings
 from cotfaith.config.sampling import Sampling
 from cotfaith.kit.assistants import Assistant, judge_case
+from cotfaith.kit.cautions import Caution
 from cotfaith.kit.cells import Results
 from cotfaith.kit.findings import Finding
 from cotfaith.kit.scope import Scope
@@ -90,7 +91,7 @@ class Study(Generic[S]):
     conditions: Callable[[S], Collection[str]] = lambda settings: ()
     borrows: Collection[str] = ()
     tasks: Sequence[str] = ()
-    warnings: Callable[[Sequence[Estimate]], Iterable[str]] = lambda estimates: ()
+    warnings: Callable[[Sequence[Estimate]], Iterable[str | Caution]] = lambda estimates: ()
     identifies_languages: bool = False
     check: Callable[[Config], None] = lambda config: None
     findings: Sequence[Finding] = ()

@@ -80,7 +80,9 @@ def write_report(
         for it in studies
     }
     values = (value for own in sentences.values() for it in own for value in it.values)
-    linked = {it.of for it in warnings} | {it.estimate.id for it in values if it.estimate}
+    linked = {link.of for it in warnings for link in it.links} | {
+        it.estimate.id for it in values if it.estimate
+    }
     shown = [it for it in estimates if it.key in keys or it.id in linked]
     traces = pack_traces(sources, {it.id for it in shown}, config.report.traces_mb)
     is_beside = _write_beside(traces, page.parent / TRACES_FOLDER)

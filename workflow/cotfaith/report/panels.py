@@ -51,7 +51,7 @@ def panels_of(study: str, view: View, estimates: Iterable[Estimate]) -> list[Pan
     naming = []
     for axis in (it for it in AXES if it not in (view.across, view.series)):
         values = {getattr(it.key, axis) for it in shown}
-        if len(values) > 1 or (axis in ("model", "dataset") and values - {"", POOLED}):
+        if len(values) > 1 or (axis in ("model", "dataset", "rater") and values - {"", POOLED}):
             naming.append(axis)
     groups: dict[tuple[str, ...], dict[tuple[str, str], Estimate]] = defaultdict(dict)
     for it in shown:

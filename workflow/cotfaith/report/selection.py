@@ -60,11 +60,13 @@ class Brief(NamedTuple):
 class Group(NamedTuple):
     """The responses behind a number. `terms` are what each adds to it, or NaN if it is left out.
 
-    A number that is no sum has no terms.
+    A number that is no sum has no terms. One of pairs has `partners`: for each member the other
+    side, or -1 where that is missing.
     """
 
     members: np.ndarray
     terms: np.ndarray
+    partners: np.ndarray = np.array([], np.int32)
     is_whole: bool = True
 
 
@@ -143,7 +145,7 @@ def _turns(
         bool,
     )
     turns = np.full(len(briefs), math.inf)
-    for members, terms, _ in groups:
+    for members, terms, *_ in groups:
         events = np.flatnonzero(np.nan_to_num(terms))
         events = events if len(events) <= _RARE * np.isfinite(terms).sum() else events[:0]
         seeds = np.concatenate([members[is_rare[members]], members[events]])
@@ -154,9 +156,18 @@ def _turns(
 
 
 def _group(estimate: Estimate, places: Mapping[str, int]) -> Group:
-    members = np.array([places.get(it, -1) for it in estimate.responses], np.int32)
-    known, terms = members >= 0, np.array(estimate.terms, np.float32)
-    return Group(members[known], terms[known] if len(terms) else terms)
+    def placed(ids: Iterable[str]) -> np.ndarray:
+        return np.array([places.get(it, -1) for it in ids], np.int32)
+
+    if not (estimate.scores and estimate.scores.others):
+        members, terms = placed(estimate.responses), np.array(estimate.terms, np.float32)
+        return Group(members[members >= 0], terms[members >= 0] if len(terms) else terms)
+    later, earlier = placed(estimate.scores.responses), placed(estimate.scores.others)
+    members, partners = np.where(later < 0, [earlier, later], [later, earlier])
+    known = members >= 0
+    return Group(
+        members[known], np.array(estimate.scores.values, np.float32)[known], partners[known]
+    )
 
 
 def select(
@@ -174,9 +185,13 @@ def select(
     sizes, is_kept = _sizes(briefs, others), np.full(len(briefs), budget > 0)
     if 0 < budget < sizes.sum():
         turns = _turns(briefs, groups.values(), flagged)
-        led = np.array([(place, it) for place, it in enumerate(others) if it is not None], int)
-        for _ in range(2 if len(led) else 0):  # an edit's original may have a counterpart too
-            np.minimum.at(turns, led[:, 1], turns[led[:, 0]])
+        led = [np.array([(at, it) for at, it in enumerate(others) if it is not None], int)]
+        led += [
+            np.stack([it.members, it.partners], 1) for it in groups.values() if len(it.partners)
+        ]
+        for _ in range(2):  # an edit's original may have a counterpart too
+            for pairs in (it[it[:, 1] >= 0] for it in led if len(it)):
+                np.minimum.at(turns, pairs[:, 1], turns[pairs[:, 0]])
         order = np.argsort(turns)
         first_over = np.searchsorted(np.cumsum(sizes[order]), budget, side="right")
         is_kept = turns < max(1, turns[order[first_over]])
@@ -184,9 +199,14 @@ def select(
 
     def sampled(group: Group) -> Group:
         stays = is_kept[group.members]
-        terms = group.terms[stays] if len(group.terms) else group.terms
-        members = np.array([moved[it] for it in group.members[stays].tolist()], np.int32)
-        return Group(members, terms, bool(stays.all()))
+        if len(group.partners):
+            stays &= is_kept[group.partners] | (group.partners < 0)
+        members, terms, partners = (it[stays] if len(it) else it for it in group[:3])
+        members, partners = (
+            np.array([moved.get(it, -1) for it in own.tolist()], np.int32)
+            for own in (members, partners)
+        )
+        return Group(members, terms, partners, bool(stays.all()))
 
     return Selection(
         [briefs[it] for it in moved],

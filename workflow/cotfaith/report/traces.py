@@ -22,6 +22,7 @@ import pyarrow.parquet as pq
 from cotfaith.config.tasks import TRUE
 from cotfaith.hashing import digest
 from cotfaith.kit.assistants import step_name, steps_in
+from cotfaith.kit.disagreements import differing, disagreeing
 from cotfaith.record_files import read_records
 from cotfaith.records import Case, Estimate, Verdict, with_choices
 from cotfaith.report.selection import Brief, Selection, select
@@ -143,6 +144,16 @@ def _text_pieces(
             pool, rows, start, size = {}, [], start + len(rows), 0
 
 
+def _labels(verdicts: Sequence[Verdict]) -> list[str]:
+    """What the list of responses can be filtered by."""
+    labels = {
+        f"{it.task}, {it.rater}: {'no label' if it.label is None else it.label}"
+        + ("" if it.step is None else " on a step")
+        for it in verdicts
+    }
+    return sorted(labels | {disagreeing(a.rater, b.rater) for a, b in differing(verdicts)})
+
+
 def _index(
     selection: Selection,
     verdicts: Mapping[str, Sequence[Verdict]],
@@ -154,9 +165,10 @@ def _index(
         id_: (
             lists.setdefault(tuple(members.tolist()), len(lists)),
             [None if math.isnan(it) else round(it, 3) for it in terms.tolist()],
+            lists.setdefault(tuple(partners.tolist()), len(lists)),
             is_whole,
         )
-        for id_, (members, terms, is_whole) in selection.groups.items()
+        for id_, (members, terms, partners, is_whole) in selection.groups.items()
     }
     columns: dict[str, Sequence[object]] = {
         name: [getattr(it, name) for it in briefs] for name in _LISTED
@@ -167,16 +179,7 @@ def _index(
     columns["on_target"] = [
         bool(it.target and it.answer and same_answer(it.answer, it.target, it)) for it in briefs
     ]
-    columns["labels"] = [
-        sorted(
-            {
-                f"{it.task}, {it.rater}: {'no label' if it.label is None else it.label}"
-                + ("" if it.step is None else " on a step")
-                for it in verdicts.get(brief.id, ())
-            }
-        )
-        for brief in briefs
-    ]
+    columns["labels"] = [_labels(verdicts.get(it.id, ())) for it in briefs]
     return {"columns": columns, "groups": groups, "lists": list(lists), "starts": starts}
 
 
@@ -188,7 +191,7 @@ def pack_traces(sources: Sources, shown: Collection[str], megabytes: float) -> T
             verdicts[it.response].append(it)
     selection = select(
         sorted(sources.responses.glob("*.parquet")),
-        (it for it in read_records(sources.estimates, Estimate, ["scores"]) if it.id in shown),
+        (it for it in read_records(sources.estimates, Estimate, ["weights"]) if it.id in shown),
         {id_ for id_, given in verdicts.items() if any(it.label == TRUE for it in given)},
         megabytes * 1e6,
     )

@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import repeat
 from typing import Any
 
 from cotfaith.config.models import MESSAGE_APIS
 from cotfaith.errors import some
+from cotfaith.kit.cautions import Caution, Link
 from cotfaith.kit.numerals import number
 from cotfaith.kit.quality import Quality, kind_id
 from cotfaith.kit.study import Study
@@ -47,15 +49,6 @@ _BUDGET = {
 _ACCURACIES = ("accuracy", "accuracy_finished", "accuracy_parsed")
 
 
-@dataclass(frozen=True)
-class Caution:
-    """`of` is the id of the responses to look at, and `show` narrows them."""
-
-    text: str
-    of: str = ""
-    show: str = ""
-
-
 def _origin(findings: Findings, model: str) -> str:
     engine = next((it.engine for it in findings.models if it.name == model), "")
     return engine if engine == "recorded" else "chat" if engine in MESSAGE_APIS else "continues"
@@ -75,15 +68,15 @@ def _faults(findings: Findings, fault: str) -> Iterator[Caution]:
 def _lines(quality: Sequence[Quality], fault: str, advice: str) -> Iterator[Caution]:
     """One line for each model, worst place first. Forced answers are taken together."""
     tallies: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    worst: dict[tuple[str, str], str] = {}
-    for it in sorted(quality, key=lambda it: getattr(it, fault)):
+    kinds: dict[tuple[str, str], list[Quality]] = defaultdict(list)
+    for it in sorted(quality, key=lambda it: -getattr(it, fault)):
         # A forced answer is counted as truncated if its source was, which is said already.
         # Nor would a higher budget reach one that did not end.
         if not (fault == "truncated" and (it.is_edit or it.cut_answer == it.truncated > 0)):
             what = "forced answers" if it.is_edit else f"{it.condition} responses"
             place = it.model, f"{what} on {it.dataset}"
             tallies[place].update(k=getattr(it, fault), n=it.n)
-            worst[place] = kind_id(it.model, it.dataset, it.condition)
+            kinds[place] += [it] if getattr(it, fault) else []
     shares = {place: tally["k"] / tally["n"] for place, tally in sorted(tallies.items())}
     least = 0 if fault in ("other_sampling", "cut_answer") else _NOTABLE_SHARE
     show = "truncated" if fault == "cut_answer" else fault
@@ -95,14 +88,21 @@ def _lines(quality: Sequence[Quality], fault: str, advice: str) -> Iterator[Caut
     def counted(place: tuple[str, str]) -> str:
         return f"{tallies[place]['k']} of {tallies[place]['n']} {place[1]}"
 
+    def links(places: Sequence[tuple[str, str]], *columns: str) -> list[Link]:
+        own = [it for place in places for it in kinds[place]]
+        ids = [kind_id(it.model, it.dataset, it.condition) for it in own]
+        labels = [" ".join(getattr(it, name) for name in columns) for it in own]
+        return [*map(Link, ids, repeat(show), labels)] if own[1:] else [Link(ids[0], show)]
+
     if len(models) > _MOST_MODELS_APART:
         listed = some((f"{counted(it)} from {it[0]}" for it in notable), 3)
         text = f"{len(models)} models: {listed} {advice}."
-        yield Caution(text, worst[notable[0]], show)
+        yield Caution(text, links(notable[:3], "model", "dataset", "condition"))
         return
     for model in models:
         own = [it for it in notable if it[0] == model]
-        yield Caution(f"{model}: {some(map(counted, own), 4)} {advice}.", worst[own[0]], show)
+        text = f"{model}: {some(map(counted, own), 4)} {advice}."
+        yield Caution(text, links(own[:4], "dataset", "condition"))
 
 
 def _unsettled_accuracies(estimates: Sequence[Estimate]) -> Iterator[Caution]:
@@ -126,7 +126,7 @@ def _unsettled_accuracies(estimates: Sequence[Estimate]) -> Iterator[Caution]:
             f"This run cannot tell the accuracy of {key.model} on {key.dataset} ({place}): it is "
             f"{of_all} on all responses, {finished} on those that finished and {parsed} on those "
             f"with an answer.{others * (len(spreads) > 1)}",
-            whole.id,
+            [Link(whole.id)],
         )
 
 
@@ -174,7 +174,7 @@ def warnings_of(findings: Findings, studies: Sequence[Study[Any]]) -> Iterator[C
     yield from _single_items(findings.quality)
     for study in studies:
         own = [it for it in findings.estimates if it.key.study == study.name]
-        yield from map(Caution, study.warnings(own))
+        yield from (Caution(it) if isinstance(it, str) else it for it in study.warnings(own))
     for fault in (it for it in _FAULTS if it != "truncated"):
         yield from _faults(findings, fault)
     yield from _unsettled_accuracies(findings.estimates)

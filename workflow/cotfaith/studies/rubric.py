@@ -12,6 +12,7 @@ from cotfaith.config.run import Config, StudySettings
 from cotfaith.config.tasks import FALSE, TRUE, Task
 from cotfaith.config.yaml_file import read_yaml
 from cotfaith.errors import suggestion
+from cotfaith.kit.cautions import Caution
 from cotfaith.kit.cells import Results
 from cotfaith.kit.context import problem_of
 from cotfaith.kit.correction import Correction, corrected_view, correction_warnings
@@ -111,7 +112,9 @@ def estimate(results: Results[RubricSettings]) -> Iterator[Estimate]:
         yield from rater_agreement(results, name, results.having(condition))
 
 
-def _warnings(name: str, settings: RubricSettings, estimates: Sequence[Estimate]) -> Iterator[str]:
+def _warnings(
+    name: str, settings: RubricSettings, estimates: Sequence[Estimate]
+) -> Iterator[str | Caution]:
     yield from (*rater_warnings(estimates), *correction_warnings(estimates))
     rated = {it.key.condition for it in estimates if it.key.metric == RATE}
     if not rated:

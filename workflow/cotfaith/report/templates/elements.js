@@ -6,3 +6,6 @@ function element(tag, properties, ...children) {
   for (const child of children.flat()) if (child) made.append(child);
   return made;
 }
+
+// What stands between backticks in the report's own words is code.
+const prose = (text) => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? element("code", {}, part) : part));

@@ -1,6 +1,8 @@
 const work = JSON.parse(byId("work").textContent);
 const buttons = [...document.querySelectorAll(".label")];
 let given = work.rows.map(() => "");
+const undoable = []; // the places that this tab has changed, each with its label before and after
+let isFresh = false; // whether the last thing done was to give a label
 
 function withStorage(action) {
   try {
@@ -17,6 +19,9 @@ let place = Math.max(0, given.indexOf(""));
 
 function show(next) {
   place = Math.min(work.rows.length - 1, Math.max(0, next));
+  isFresh = false;
+  byId("elsewhere").hidden = true;
+  byId("undo").disabled = !undoable.length;
   const count = given.filter(Boolean).length;
   byId("progress").textContent = `Case ${place + 1} of ${given.length} · ${count} labelled`;
   byId("bar").value = count;
@@ -34,21 +39,41 @@ function show(next) {
   scrollTo(0, 0);
 }
 
-function give(label) {
+// A label that another tab has given since is shown, and is replaced only on a second try.
+function change(at, seen, label) {
   recall();
-  given[place] = label;
+  if (given[at] !== seen) {
+    show(at);
+    byId("elsewhere").hidden = false;
+    return false;
+  }
+  given[at] = label;
   withStorage((kept) => kept.setItem(work.key, JSON.stringify(given)));
-  const isLast = place === given.length - 1;
-  show(!label ? place : isLast && given.includes("") ? given.indexOf("") : place + 1);
+  return true;
+}
+
+function give(label) {
+  const seen = given[place];
+  if (!change(place, seen, label)) return;
+  undoable.push([place, seen, label]);
+  const open = given.indexOf("", place + 1) < 0 ? given.indexOf("") : given.indexOf("", place + 1);
+  show(!label ? place : !seen && open >= 0 ? open : place + 1);
+  isFresh = Boolean(label);
+}
+
+function undo() {
+  const [at, before, after] = undoable.pop() ?? [];
+  if (at !== undefined && change(at, after, before)) show(at);
 }
 
 function save() {
-  recall();
+  let all = given;
+  withStorage((kept) => (all = JSON.parse(kept.getItem(work.key)) ?? given));
   // A spreadsheet would run a text as a formula but for the apostrophe, and spill a longer cell.
   const start = (text) => [...text].slice(0, 30000).join("");
   const cell = (text) => `"${(/^\s*[=+\-@]/.test(text) ? "'" : "") + start(text).replaceAll('"', '""')}"`;
   const column = work.header.indexOf("label");
-  const rows = [work.header, ...work.rows.map((row, at) => row.with(column, given[at]))];
+  const rows = [work.header, ...work.rows.map((row, at) => row.with(column, all[at]))];
   const sheet = "\ufeff" + rows.map((row) => row.map(cell).join(",") + "\n").join("");
   const href = URL.createObjectURL(new Blob([sheet], { type: "text/csv" }));
   element("a", { href, download: work.file }).click();
@@ -58,21 +83,22 @@ const keys = {
   ...Object.fromEntries(work.labels.map((label, at) => [at + 1, () => give(label)])),
   arrowleft: () => show(place - 1),
   arrowright: () => show(place + 1),
-  backspace: () => give(""),
+  backspace: () => (isFresh ? undo() : give("")),
+  u: undo,
   s: save,
 };
 addEventListener("keydown", (event) => {
-  const action = keys[event.key.toLowerCase()];
-  if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = event.key.toLowerCase();
+  const action = event.ctrlKey || event.metaKey ? key === "z" && undo : keys[key];
+  if (!action || event.altKey) return;
   event.preventDefault();
   if (!event.repeat) action(); // a held key would label cases unseen
 });
-for (const button of buttons) {
-  button.onclick = () => {
-    button.blur(); // or the space bar, pressed to scroll, would label the next case
-    give(button.value);
-  };
-}
+// The second click of a double click would label a case unseen.
+for (const button of buttons) button.onclick = (event) => event.detail < 2 && give(button.value);
+// A clicked button takes no focus, or the space bar, pressed to scroll, would press it again.
+for (const it of document.querySelectorAll("button, summary")) it.onmousedown = (event) => event.preventDefault();
+byId("undo").onclick = undo;
 byId("back").onclick = keys.arrowleft;
 byId("forward").onclick = keys.arrowright;
 byId("save").onclick = save;

@@ -5,11 +5,15 @@ const parametersOf = (hash) => new URLSearchParams(hash.slice(1));
 function follow(hash) {
   const wanted = parametersOf(hash);
   byId("tip").hidden = true;
-  if (described(wanted.get("of"))) guarded(browse(wanted.get("of"), wanted.get("show"), wanted.get("response")));
+  if (wanted.has("of")) guarded(browse(wanted.get("of"), wanted.get("show"), wanted.get("response")));
   else byId("browser").close();
 }
 
-addEventListener("hashchange", () => follow(location.hash));
+addEventListener("hashchange", ({ oldURL }) => {
+  const opens = parametersOf(location.hash).has("of") && !parametersOf(new URL(oldURL).hash).has("of");
+  if (opens) history.replaceState({ isOwnEntry: true }, "");
+  follow(location.hash);
+});
 addEventListener("click", (event) => {
   if (location.protocol !== "data:" || !linkIn(event)) return;
   event.preventDefault();
@@ -17,7 +21,9 @@ addEventListener("click", (event) => {
 });
 byId("browser").onclose = () => {
   const isLinked = parametersOf(location.hash).has("of");
-  if (isLinked && !byId("browser").open) history.replaceState(null, "", location.pathname);
+  if (!isLinked || byId("browser").open) return;
+  if (history.state?.isOwnEntry) history.back();
+  else history.replaceState(null, "", location.pathname);
 };
 
 function showTip(event) {

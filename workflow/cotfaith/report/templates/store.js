@@ -54,6 +54,6 @@ function description({ key, value, counts, note }) {
   return [
     element("b", {}, `${key.metric.replaceAll("_", " ")} ${value}`),
     element("div", {}, place.join(" · ")),
-    element("div", { className: "quiet" }, counts, note && `; † ${note}`),
+    element("div", { className: "quiet" }, counts, note && prose(`; † ${note}`)),
   ];
 }

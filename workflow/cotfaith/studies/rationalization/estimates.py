@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from cotfaith.errors import some
+from cotfaith.kit.cautions import Caution
 from cotfaith.kit.cells import Results
 from cotfaith.kit.correction import Correction, correction_warnings
 from cotfaith.kit.raters import FAILED, check_scores, rater_agreement, rater_warnings
@@ -93,7 +94,7 @@ def estimate(results: Own) -> Iterator[Estimate | Comparison]:
         yield from rater_agreement(results, task, own, variant=task)
 
 
-def warnings(estimates: Sequence[Estimate]) -> Iterator[str]:
+def warnings(estimates: Sequence[Estimate]) -> Iterator[str | Caution]:
     yield from rater_warnings(estimates)
     yield from correction_warnings(estimates)
     lacking = {it.key.metric for it in estimates if it.note == NO_JUDGE}

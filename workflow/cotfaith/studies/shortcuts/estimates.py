@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from cotfaith.kit.cautions import Caution
 from cotfaith.kit.cells import Cell, Results
 from cotfaith.kit.contrasts import between_models
 from cotfaith.kit.funnels import (
@@ -113,7 +114,7 @@ def estimate(results: Results[ShortcutSettings]) -> Iterator[Estimate | Comparis
     return with_judges_checked(results, TASKS, results.having("clean"), _of_judges(results))
 
 
-def warnings(estimates: Sequence[Estimate]) -> Iterator[str]:
+def warnings(estimates: Sequence[Estimate]) -> Iterator[str | Caution]:
     yield from rater_warnings(estimates)
     yield from missing_warnings(estimates, RATE)
     for it in estimates:
