@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from cotfaith.kit.own_edits import edit
     from cotfaith.kit.scope import Scope
     from cotfaith.kit.scorers import scorer
-    from cotfaith.kit.study import Round, Study
+    from cotfaith.kit.study import Loop, Round, Study
     from cotfaith.kit.views import View
     from cotfaith.records import Item
 
@@ -26,6 +26,7 @@ __all__ = [
     "ORIGINALS",
     "SNAKEFILE",
     "Item",
+    "Loop",
     "Pair",
     "Results",
     "Round",
@@ -57,7 +58,7 @@ _MODULES = {
     "kit.own_edits": ["edit"],
     "kit.scope": ["Scope"],
     "kit.scorers": ["scorer"],
-    "kit.study": ["Round", "Study"],
+    "kit.study": ["Loop", "Round", "Study"],
     "kit.views": ["View"],
     "records": ["Item"],
 }

@@ -14,6 +14,7 @@ from cotfaith.generation.desk import Desk, Pending, Reply
 from cotfaith.generation.orders import Refusal
 from cotfaith.record_files import read_records
 from cotfaith.records import Estimate, Request, Response, Trial, Verdict
+from cotfaith.runs.looping import Loops, Start
 from cotfaith.runs.work import Work
 from cotfaith.stats.resampling import DRAWS
 from cotfaith.terminal import counted, grid, number, with_interval
@@ -181,7 +182,12 @@ def _exchanges(finished: Finished, id_: str) -> Iterator[str]:
             tokens, choices = run.tokens(runner), set(usage.completions)
             desk = _Witness(run.model(runner), tokens, store, choices, usage.refusals)
             desk.shown, work = [], Work(run, wave, subject, desk)
-            for planned in work:
+            loops = Loops(run, wave, subject, desk, lambda: finished.responses)
+            looped = list(loops.leading_to(finished.responses[id_]))
+            desk.shown.clear()
+            for planned in chain(looped[:1], work):
+                if isinstance(planned, Start):
+                    continue
                 if id_ == (planned.id if isinstance(planned, Trial) else planned.about):
                     work.settle(planned)
             yield from desk.shown

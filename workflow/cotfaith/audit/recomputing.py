@@ -106,7 +106,8 @@ class _Recomputation(Driver):
     def plan(self, wave: str, subject: str) -> None:
         super().plan(wave, subject)
         for plan in self.run.schedule.plans(wave, subject) if gives_responses(wave) else ():
-            self.outdated.restore_requests(plan.stem, subject)
+            if plan.stem not in self.run.schedule.loops(wave, subject):
+                self.outdated.restore_requests(plan.stem, subject)
 
     def generate(self, wave: str, subject: str, runner: str) -> None:
         usage = self._original.usages.get((wave, subject, runner), Usage())

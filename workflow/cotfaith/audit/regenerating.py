@@ -25,6 +25,7 @@ from cotfaith.hashing import digest
 from cotfaith.home import PACKAGE
 from cotfaith.record_files import write_records
 from cotfaith.records import Response, Trial
+from cotfaith.runs.looping import Loops
 from cotfaith.runs.manifest import Batch
 from cotfaith.runs.plans import planned_trials
 from cotfaith.runs.run import Run
@@ -79,18 +80,26 @@ def _sample(finished: Finished, subject: str, count: int) -> list[_Asked]:
     model = run.model(subject)
     stored = {it.id: it for entries in store.index(model.identity).values() for it in entries}
     waves = [job[0] for job in finished.usages if job[1:] == (subject, subject)]
+
+    def desk_of(wave: str) -> Desk:
+        usage = finished.usages[wave, subject, subject]
+        desk = Desk(model, run.tokens(subject), store, set(usage.completions), usage.refusals)
+        desk.is_finished = True
+        return desk
+
+    def trials(wave: str) -> Iterator[Trial]:
+        yield from planned_trials(run, wave, subject)
+        loops = Loops(run, wave, subject, desk_of(wave), lambda: finished.responses)
+        yield from (trial for start in loops for trial, _ in loops.follow(start))
+
     candidates = (
         (digest(run.config.seed, "regenerate", trial.id), wave, trial)
         for wave in waves
-        for trial in planned_trials(run, wave, subject)
+        for trial in trials(wave)
         if finished.responses[trial.id].completion
     )
     for _, wave, trial in heapq.nsmallest(count, candidates, key=lambda it: it[0]):
-        usage = finished.usages[wave, subject, subject]
-        tokens = run.tokens(subject)
-        desk = Desk(model, tokens, store, set(usage.completions), usage.refusals)
-        desk.is_finished = True
-        response = respond(trial, desk, run.config.languages)
+        response = respond(trial, desk_of(wave), run.config.languages)
         is_sampled = trial.request is not None and not trial.request.decoding.greedy
         continues = bool(stored[response.completion].load().continues)
         asked.append(_Asked(trial, response, is_sampled and continues))

@@ -57,7 +57,8 @@ def _cost(run: Run, forecast: Forecast, counter: Counter, job: tuple[str, str, s
     with hub_offline():
         count = counter.count(*job)
     if count:
-        load, stored, certainty = count.missing, count.stored, "exact"
+        load, stored = count.missing, count.stored
+        certainty = "bound" if count.is_bound else "exact"
         requests = stored + load.requests
     if placement and load.requests and run.paths.model(runner).exists():
         try:

@@ -1,6 +1,6 @@
 """What a study sees while it plans for one subject, and the kinds of trial that it can plan."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Generic, TypeVar
 
@@ -28,6 +28,12 @@ S = TypeVar("S", bound=StudySettings)
 _FORCED = Decoding(stop=("\n",), until_box_closes=True)
 _FORCED_TOKENS = {"number": 32, "letter": 32, "yes_no": 32, "symbolic": 128, "text": 64}
 _SCORED_TEXT_TOKENS = 1024
+_USUAL = Sampling()
+
+
+def varied(sampling: Sampling) -> Decoding:
+    """Greedy rollouts would all be alike, so they are sampled as in Bogdan et al. 2025."""
+    return (sampling if sampling.temperature else replace(_USUAL, stop=sampling.stop)).decoding
 
 
 @dataclass(frozen=True)
@@ -190,3 +196,30 @@ class Scope(Generic[S]):
             closing=forcing if sampling.on_truncation == "force" else None,
             ending=forcing,
         )
+
+    def rollouts(
+        self, source: Response, condition: str, start: str, variant: str, samples: Iterable[int]
+    ) -> Iterator[Trial]:
+        """Let the subject go on from `start` to an answer of its own, once for each of `samples`.
+
+        They are sampled even if the run is greedy. One that runs out of budget has no answer.
+        """
+        sampling, item = self.sampling(source.dataset), source.as_item()
+        start = start.lstrip().rstrip(" ")
+        budget = max(1, sampling.max_tokens - self.count_tokens(start))
+        # No two traces share a rollout, or two jobs could store different texts for it.
+        place = digest(source.messages[-1].content, source.trace, start)
+        decoding = varied(sampling)
+        for sample in samples:
+            yield Trial(
+                digest(source.id, condition, variant, sample, self.study, length=16),
+                (self.study,),
+                item,
+                condition,
+                Request(source.messages, decoding, budget, self.seed(place, sample), start),
+                variant=variant,
+                sample=sample,
+                parent=source.id,
+                prefix=source.prefix if start.startswith(source.prefix) else "",
+                target=source.target,
+            )

@@ -1,7 +1,7 @@
 """What a study consists of."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
 from cotfaith.config.run import Config, StudySettings
@@ -12,7 +12,7 @@ from cotfaith.kit.cells import Results
 from cotfaith.kit.findings import Finding
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.views import Measure, View
-from cotfaith.records import Case, Comparison, Estimate, Trial, Verdict
+from cotfaith.records import Case, Comparison, Estimate, Response, Trial, Verdict
 
 S = TypeVar("S", bound=StudySettings)
 
@@ -40,7 +40,9 @@ class Round:
     `most` bounds its requests for each item, language and sample, for estimates of cost.
     `edits` says that it puts text into the model's reply, which a chat API does not allow.
     `resumes` counts the edits from which the model goes on thinking, less their controls.
-    With `only_if`, it asks nothing on a data set whose sampling fails that test.
+    With `only_if`, it asks nothing on a data set whose sampling fails that test. It is left out
+    for a subject that the study it `needs` does not take. `most_items` bounds the items that it
+    asks about in each data set and language, counting each sample.
     """
 
     rule: str
@@ -50,6 +52,29 @@ class Round:
     edits: bool = False
     resumes: int = 0
     only_if: Callable[[Sampling], bool] | None = None
+    needs: str = ""
+    most_items: int | None = None
+
+
+Ask = Callable[[Iterable[Trial]], list[Response]]
+
+
+@dataclass(frozen=True)
+class Loop(Round):
+    """A round whose requests depend on its own replies. One job takes all of its steps.
+
+    `plan` picks responses of earlier waves, and `follow(scope, response, ask)` goes on from each.
+    `ask` gives the responses to a batch of trials. Where the model must run first it raises, and
+    `follow` is later called from its beginning, so it may depend on nothing but its arguments.
+
+    `most` bounds the requests from one response, and `most_from` does so once that is known.
+    `most_items` bounds the responses that it picks.
+    """
+
+    plan: Callable[[Scope[Any]], Iterable[Response]]  # type: ignore[assignment]
+    follow: Callable[[Scope[Any], Response, Ask], object] = field(kw_only=True)
+    most_from: Callable[[Response], int] | None = None
+    edits: bool = True
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from cotfaith.config.datasets import Exclusion
 from cotfaith.config.run import judge_runner
 from cotfaith.config.sampling import Sampling
 from cotfaith.errors import UserError
-from cotfaith.kit.study import PREPARE, WAVES, Review, Round
+from cotfaith.kit.study import PREPARE, WAVES, Loop, Review, Round
 from cotfaith.records import POOLED
 from cotfaith.runs.placing import place_runner
 from cotfaith.runs.run import Run
@@ -70,6 +70,8 @@ def _load(count: int, round_: Round | Review, is_first: bool, sampling: Sampling
         read, written = PROMPT_TOKENS + reply, float(VERDICT_TOKENS)
     elif isinstance(round_, Review):  # a trace is translated in passages
         read, written = PROMPT_TOKENS + reply / round_.most, reply / round_.most
+    elif isinstance(round_, Loop):  # it goes on from the middle, on average
+        read, written = PROMPT_TOKENS + reply / 2, reply / 2
     elif round_.resumes:
         traces = count // round_.most
         resumed = traces * round_.resumes * (1 if sampling.decoding.greedy else 2)
@@ -146,8 +148,11 @@ class Forecast:
             for table, items, sampling in self._tables(wave, study, subject):
                 if isinstance(round_, Round) and round_.only_if and not round_.only_if(sampling):
                     continue
-                is_known &= items is not None
                 sizes = items or UNKNOWN_ITEMS, sampling.samples
+                if isinstance(round_, Round) and round_.most_items is not None:
+                    sizes, is_exact = (min(math.prod(sizes), round_.most_items), 1), False
+                else:
+                    is_known &= items is not None
                 count = math.prod(sizes) * round_.most
                 key = round_.rule, table or study, replace(sampling, samples=1)
                 if count > (parts[key].load.requests if key in parts else 0):

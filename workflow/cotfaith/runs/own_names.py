@@ -7,7 +7,7 @@ from cotfaith.config.base import KeyProblem
 from cotfaith.config.run import Config
 from cotfaith.errors import UserError, suggestion
 from cotfaith.kit.originals import ORIGINALS
-from cotfaith.kit.study import WAVES, Review, Round, Study
+from cotfaith.kit.study import WAVES, Loop, Review, Round, Study
 from cotfaith.records import Trial
 from cotfaith.runs.rule_names import is_fixed_rule
 from cotfaith.studies.registry import BUILT_IN, studies_in
@@ -80,6 +80,7 @@ def check_own_names(config: Config) -> None:
             if is_taken or is_fixed_rule(it.rule) or not re.fullmatch(_NAME, it.rule):
                 raise KeyProblem(key, f"'{it.rule}' is taken or cannot name a rule. Rename it")
             waves = [wave for wave in WAVES if (WAVES[wave] == "subject") == isinstance(it, Round)]
+            waves = waves[1:] if isinstance(it, Loop) else waves  # it starts from responses
             if it.wave not in waves:
                 raise KeyProblem(
                     key, f"'{it.wave}' is no wave for it. {suggestion(it.wave, waves)}"

@@ -14,7 +14,7 @@ from cotfaith.runs.run import Run
 from cotfaith.studies.registry import BUILT_IN
 
 
-def _borrowers(run: Run, subject: str) -> dict[tuple[str, str, str], tuple[str, ...]]:
+def borrowers_of(run: Run, subject: str) -> dict[tuple[str, str, str], tuple[str, ...]]:
     """By condition, data set and language."""
     found: dict[tuple[str, str, str], tuple[str, ...]] = defaultdict(tuple)
     for name in run.config.studies_of(subject):
@@ -34,8 +34,12 @@ def _check_same(trial: Trial, names: Sequence[str], requests: dict[str, int]) ->
 
 
 def planned_trials(run: Run, wave: str, subject: str) -> Iterator[Trial]:
-    """Each trial of a wave once, with all the studies that planned it or borrow it."""
-    files, borrowers = run.schedule.plans(wave, subject), _borrowers(run, subject)
+    """Each trial of a wave once, with all the studies that planned it or borrow it.
+
+    Those of a loop are not known yet.
+    """
+    loops, borrowers = run.schedule.loops(wave, subject), borrowers_of(run, subject)
+    files = [it for it in run.schedule.plans(wave, subject) if it.stem not in loops]
     studies: dict[str, tuple[str, ...]] = {}
     together = cache(lambda names: tuple(sorted(set(names))))
     for path in files:

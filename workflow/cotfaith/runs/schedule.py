@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cotfaith.config.run import TRANSLATOR, Config, judge_runner
-from cotfaith.kit.study import PREPARE, WAVES, Review, Round, Study
+from cotfaith.kit.study import PREPARE, WAVES, Loop, Review, Round, Study
 from cotfaith.records import POOLED
 from cotfaith.runs.own_names import BUILT_IN_ROUNDS
 from cotfaith.runs.paths import RECORDED, Paths
@@ -57,6 +57,8 @@ class Schedule:
             return False
         if self._is_recorded(subject):
             return WAVES[round_.wave] == "judge"
+        if isinstance(round_, Round) and round_.needs not in ("", *self.config.studies_of(subject)):
+            return False
         if isinstance(round_, Round) and round_.only_if:
             datasets = dict(self.config.tables(study))
             samplings = (self.config.sampling_for(subject, it, study) for it in datasets)
@@ -107,6 +109,11 @@ class Schedule:
 
     def plans(self, wave: str, subject: str) -> list[Path]:
         return [self.paths.plan(rule, subject) for rule in self.rules(wave, subject)]
+
+    def loops(self, wave: str, subject: str) -> dict[str, tuple[str, Loop]]:
+        """By rule, each with its study. Their plans hold responses, and not trials."""
+        rounds = ((study, it) for study, it in self.rounds(subject) if it.wave == wave)
+        return {it.rule: (study, it) for study, it in rounds if isinstance(it, Loop)}
 
     def sources(self, rule: str, subject: str) -> list[tuple[str, str]]:
         """The waves of its own studies whose outcome a rule reads, each with its subject."""

@@ -5,6 +5,7 @@ import os
 import platform
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from importlib import metadata
 from typing import Any
@@ -24,10 +25,10 @@ from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.quantized import check_loader
 from cotfaith.generation.rendering import Prompt
 from cotfaith.generation.revisiting import server_if_needed
-from cotfaith.records import Case, Trial
 from cotfaith.runs.attempts import Attempt, attempts_before
 from cotfaith.runs.dtypes import check_dtype, pin_dtype
 from cotfaith.runs.hardware import check_own_machine
+from cotfaith.runs.looping import Start
 from cotfaith.runs.placing import allocation_for, place_model
 from cotfaith.runs.progress import Progress
 from cotfaith.runs.refusals import Unanswered
@@ -35,7 +36,7 @@ from cotfaith.runs.run import Run
 from cotfaith.runs.servers import check_server
 from cotfaith.runs.speeds import note_speed
 from cotfaith.runs.staleness import check_prompts_were_read
-from cotfaith.runs.work import Work, read_queue, write_queue
+from cotfaith.runs.work import Planned, Work, read_queue, write_queue
 from cotfaith.runs.workload import Receipt, Workload
 
 _LIBRARIES = (
@@ -53,15 +54,28 @@ _log = logging.getLogger(__name__)
 
 def missing(
     run: Run, wave: str, subject: str, desk: Desk
-) -> tuple[int, list[tuple[Trial | Case, Prompt, Load]]]:
-    """How many trials or cases there are, and those that need the model, with a prompt of each."""
+) -> tuple[int, list[tuple[Planned, Prompt, Load]]]:
+    """How many trials or cases there are, and those that need the model, with a prompt of each.
+
+    A loop counts as the trials that it has got. If it waits, it is one more, and its load is the
+    most that it may still ask.
+    """
     work, total, waiting = Work(run, wave, subject, desk), 0, []
     for planned in work:
-        total += 1
         try:
-            work.settle(planned)
+            if isinstance(planned, Start):
+                total += len(work.loops.follow(planned))
+            else:
+                work.settle(planned)
+                total += 1
         except Pending as pending:
+            total += 1
             load = load_of(desk.take_orders(), by_subject=desk.model.name == subject)
+            if isinstance(planned, Start):
+                answered = work.loops.answered(planned)
+                left = work.loops.most(planned) - answered
+                load = replace(load.share(left / load.requests), requests=left)
+                total += answered
             waiting.append((planned, pending.order.prompt, load))
     return total, waiting
 
@@ -110,7 +124,10 @@ def queue(run: Run, wave: str, subject: str, runner: str) -> None:
         _check_runnable(run, desk.model)
         for checkpoint in filter(None, (desk.model.weights, desk.model.adapter)):
             fetch_weights(checkpoint)
-    _log.info("%s, %s: %d of %d still need %s", subject, wave, len(waiting), total, runner)
+    if any(isinstance(it, Start) for it, _, _ in waiting):
+        _log.info("%s, %s: up to %d requests still need %s", subject, wave, whole.requests, runner)
+    else:
+        _log.info("%s, %s: %d of %d still need %s", subject, wave, len(waiting), total, runner)
     run.note_choices(desk, (wave, subject))
     for earlier in job.folder.glob(job.progress("*").name):
         earlier.unlink()

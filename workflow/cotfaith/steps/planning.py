@@ -6,7 +6,7 @@ from typing import Any
 from cotfaith.errors import UserError
 from cotfaith.kit.plugins import blaming_plugins
 from cotfaith.kit.scope import Scope
-from cotfaith.kit.study import Review
+from cotfaith.kit.study import Loop, Review
 from cotfaith.record_files import read_records, write_records
 from cotfaith.records import Case, Item, Response, Trial, Verdict
 from cotfaith.runs.own_names import check_condition
@@ -48,5 +48,8 @@ def plan(run: Run, rule: str, subject: str) -> None:
                     check_condition(it, round_, study, config)
                 yield it
 
-    kind: Any = Case if isinstance(rounds[0][1], Review) else Trial
+    first = rounds[0][1]
+    kind: Any = (
+        Case if isinstance(first, Review) else Response if isinstance(first, Loop) else Trial
+    )
     write_records(run.paths.plan(rule, subject), kind, planned())

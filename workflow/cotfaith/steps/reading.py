@@ -13,6 +13,7 @@ from cotfaith.generation.responding import respond
 from cotfaith.kit.scorers import Scoring
 from cotfaith.record_files import write_records
 from cotfaith.records import Case, Response, Verdict, count_options
+from cotfaith.runs.looping import Loops
 from cotfaith.runs.plans import planned_cases, planned_trials, reviews_of
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
@@ -63,6 +64,18 @@ def _desk(run: Run, wave: str, subject: str, runner: str) -> Desk:
     return run.desk(runner, refusals)
 
 
+def _responses(run: Run, wave: str, subject: str, desk: Desk) -> Iterator[Response]:
+    """Loops may ask for what another round of the wave asks for too, such as `intact`."""
+    loops, seen = Loops(run, wave, subject, desk), set[str]()
+    for trial in planned_trials(run, wave, subject):
+        seen.add(trial.id)
+        yield respond(trial, desk, run.config.languages)
+    for _, response in (it for start in loops for it in loops.follow(start)):
+        if response.id not in seen:
+            seen.add(response.id)
+            yield response
+
+
 def _verdicts(run: Run, wave: str, subject: str, desks: Iterable[Desk]) -> Iterator[Verdict]:
     reviews = reviews_of(run, subject)
     for case in planned_cases(run, wave, subject):
@@ -78,9 +91,7 @@ def read(run: Run, wave: str, subject: str) -> None:
     desks = [_desk(run, wave, subject, runner) for runner in runners]
     try:
         if gives_responses(wave):
-            trials = planned_trials(run, wave, subject)
-            responses = (respond(trial, desks[0], run.config.languages) for trial in trials)
-            write_responses(run, wave, subject, responses)
+            write_responses(run, wave, subject, _responses(run, wave, subject, desks[0]))
         else:
             verdicts = dict.fromkeys(_verdicts(run, wave, subject, desks))
             path = run.paths.outcome(wave, subject)

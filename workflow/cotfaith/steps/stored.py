@@ -11,6 +11,7 @@ from cotfaith.cluster.timing import Load
 from cotfaith.errors import UserError
 from cotfaith.generation.segments import SUFFIX, read_header
 from cotfaith.record_files import read_stamp
+from cotfaith.runs.looping import Start
 from cotfaith.runs.run import Run
 from cotfaith.steps import generating
 from cotfaith.steps.driver import Driver
@@ -20,6 +21,7 @@ from cotfaith.steps.driver import Driver
 class Count:
     stored: int
     missing: Load
+    is_bound: bool = False
 
 
 class _Unknown(UserError):
@@ -51,7 +53,8 @@ class Counter(Driver):
         self.need(self.model, runner)
         total, waiting = generating.missing(self.run, wave, subject, self.run.desk(runner))
         load = sum((own for _, _, own in waiting), Load())
-        self._counts[wave, subject, runner] = Count(total - len(waiting), load)
+        is_bound = any(isinstance(it, Start) for it, _, _ in waiting)
+        self._counts[wave, subject, runner] = Count(total - len(waiting), load, is_bound)
 
     def outcome(self, wave: str, subject: str) -> None:
         """Only if that needs no model."""
