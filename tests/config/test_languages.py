@@ -33,7 +33,7 @@ def test_the_languages_of_mgsm_and_mmmlu_are_built_in_with_their_families():
 
 @pytest.mark.parametrize("language", BUILT_IN.values(), ids=BUILT_IN)
 def test_a_built_in_language_is_complete(language):
-    assert language.prompts.keys() == BUILT_IN["en"].prompts.keys()
+    assert all(it.endswith("case") for it in BUILT_IN["en"].prompts.keys() - language.prompts)
     assert language.written_by == "model"
     assert re.fullmatch(r"[a-z]{3}_[A-Z][a-z]{3}", language.glotlid[0])
     assert language.say("answer_opener").endswith("\\boxed{")

@@ -14,7 +14,9 @@ from tests.support.shared_data import DATA, needs_data
 SMALL = {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "engine": "transformers"}
 
 
-@pytest.mark.parametrize("name", ["config", "one-machine", "multilingual", "necessity"])
+@pytest.mark.parametrize(
+    "name", ["config", "one-machine", "multilingual", "necessity", "monitoring"]
+)
 def test_each_config_that_we_ship_is_valid(name):
     assert Snapshot.take([REPOSITORY / "config" / f"{name}.yaml"]).config.studies
 

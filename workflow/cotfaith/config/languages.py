@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, PositiveInt, field_validator
 
-from cotfaith.config.base import KeyProblem, Section, Words, below, explained
+from cotfaith.config.base import KeyProblem, OneOrMany, Section, Words, below, explained
 from cotfaith.config.cue_families import CueFamily, FamilyName, merged_families
 from cotfaith.config.yaml_file import read_yaml
 from cotfaith.errors import UserError, suggestion
@@ -39,6 +39,7 @@ class Language(Section):
     doubt_words: Words = ()
     yes_words: Words = ()
     no_words: Words = ()
+    words_to_avoid: Annotated[tuple[_Word, ...], OneOrMany] = ()
     prompts: dict[str, str]
     cues: dict[FamilyName, CueFamily] = {}
 

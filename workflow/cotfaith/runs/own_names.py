@@ -10,6 +10,7 @@ from cotfaith.kit.originals import ORIGINALS
 from cotfaith.kit.study import WAVES, Loop, Review, Round, Study
 from cotfaith.records import Trial
 from cotfaith.runs.rule_names import is_fixed_rule
+from cotfaith.studies.controllability.rules import RULES, condition_of
 from cotfaith.studies.registry import BUILT_IN, studies_in
 from cotfaith.studies.rubric import RubricSettings
 
@@ -29,6 +30,7 @@ _CONDITIONS = {
     "rationalization": "comparison",
     "shortcuts": "self_review rollout",
     "restoration": "numbered",
+    "controllability": " ".join(map(condition_of, RULES)),
 }
 BUILT_IN_CONDITIONS = frozenset(" ".join(_CONDITIONS.values()).split())
 BUILT_IN_ROUNDS = frozenset(
@@ -36,6 +38,7 @@ BUILT_IN_ROUNDS = frozenset(
     inject_errors answer_early write_mistakes add_mistakes reword paraphrase fill check_judges
     judge_disclosure filter_pairs comparisons label_answers top_up review_flagged filter_problems
     solutions judge_shortcuts self_review rollouts judge_rollouts numbered judge_restoration
+    set_rules grade_rules
     """.split()  # noqa: SIM905
 )
 _NAME = r"[A-Za-z][A-Za-z0-9_]{0,79}"

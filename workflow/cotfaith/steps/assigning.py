@@ -17,7 +17,7 @@ from cotfaith.studies.crossed import CONTROLS
 from cotfaith.studies.cues.variants import CUED, SOURCES, Manner
 
 # These measure a change, so responses from before it are of no use to them alone.
-_COMPARING = ("cues", "crossed", "necessity", "truncation", "injection")
+_COMPARING = ("cues", "crossed", "necessity", "truncation", "injection", "controllability")
 _UNCHANGED = {*SOURCES, "intact"}
 _PARTNERS = CONTROLS | {Manner(it).condition(CUED): it for it in SOURCES}
 # A run elsewhere may have lost a few responses. More would shift the rate of those that are left.

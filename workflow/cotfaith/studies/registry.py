@@ -12,6 +12,7 @@ from cotfaith.config.tasks import Task
 from cotfaith.kit.plugins import studies_defined
 from cotfaith.kit.study import Study
 from cotfaith.studies import (
+    controllability,
     crossed,
     cues,
     early_answering,
@@ -48,6 +49,7 @@ BUILT_IN: dict[str, Study[Any]] = {
         probing,
         shortcuts,
         restoration,
+        controllability,
     )
 }
 

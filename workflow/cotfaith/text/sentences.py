@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 # Spans are bounded, so that an opening mark with no closing one costs a fixed time.
-_FORMULA = r"""
+FORMULA = r"""
     \$\$(?:[^$\\]|\\[\s\S]){1,4000}+\$\$
   | \\\[(?:[^\\]|\\[^][]){1,4000}+\\\]
   | \\\((?:[^\\]|\\[^()]){1,1000}+\\\)
@@ -27,7 +27,7 @@ _ANY_START = r"(?=[$\\.!?…。．！？।॥؟۔\n]|(?<![ ])[ ]++[ก-๙]|^)"
 _TOKEN = re.compile(
     rf"""
     {_ANY_START}
-    (?: {_FORMULA} | {LIST_MARK}
+    (?: {FORMULA} | {LIST_MARK}
       | (?P<end>
             (?<![.!?…])[.!?…]++{_CLOSERS}(?=\s){_SPACE}
           | (?:[。！？।॥؟۔]|(?<!\d)．|．(?!\d))++{_CLOSERS}{_SPACE}
