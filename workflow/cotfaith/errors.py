@@ -7,10 +7,18 @@ from difflib import get_close_matches
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 NOT_ALLOWED = (errno.EROFS, errno.EACCES, errno.EPERM)
+OVER_BUDGET = "the next request could pass budget.usd"
 
 
 class UserError(Exception):
     """Something that the user can mend. The message names the file, row or key, and the cure."""
+
+
+class OverBudget(UserError):
+    """A job has stopped cleanly. Only a higher budget lets it go on."""
+
+    def __init__(self) -> None:
+        super().__init__(OVER_BUDGET)
 
 
 class Unwritable(UserError, OSError):

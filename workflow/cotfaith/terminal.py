@@ -16,6 +16,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def dollars(usd: float) -> str:
+    """An amount below a cent is not shown as nothing."""
+    return f"${usd:,.2f}" if usd >= 0.1 or not usd else f"${max(usd, 0.0001):.2g}"
+
+
 def number(value: float | None) -> str:
     return "undefined" if value is None else f"{value + 0.0:.4g}"
 

@@ -1,5 +1,6 @@
 """The `cotfaith` command. Each command imports what it needs, so that --help is quick."""
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -17,6 +18,11 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.add_typer(results.app)
 
 ConfigFile = Annotated[Path, typer.Argument(help="The run's config file.")]
+Limit = Annotated[
+    int | None,
+    typer.Option(min=1, help="The pilot: the first N items of each data set.", metavar="N"),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for a program to read.")]
 _WITH_OPTIONS = {"allow_extra_args": True, "ignore_unknown_options": True}
 _SETTINGS = "It takes --config, --configfile and --directory after the config, as run does."
 
@@ -39,21 +45,21 @@ def init(
 
 
 @app.command(context_settings=_WITH_OPTIONS)
-def run(config: ConfigFile, context: typer.Context) -> None:
+def run(config: ConfigFile, context: typer.Context, limit: Limit = None) -> None:
     """Run the workflow in the current folder. Further options are Snakemake's."""
     from cotfaith.commands.run import Options
     from cotfaith.runs.source import take
 
-    options = Options(context.args)
+    options = Options(context.args, limit)
     with options.entered(config) as files:
         command = options.command(*take(files, options.overrides))
     os.execv(sys.executable, command)
 
 
-def _settings(context: typer.Context) -> "Options":
+def _settings(context: typer.Context, limit: int | None) -> "Options":
     from cotfaith.commands.run import Options
 
-    options = Options(context.args)
+    options = Options(context.args, limit)
     if options.foreign:
         context.fail(f"No such option or argument: {options.foreign[0]}")
     return options
@@ -66,24 +72,27 @@ def plan(
     local: Annotated[
         bool, typer.Option("--local", help="For this machine, not the cluster.")
     ] = False,
+    limit: Limit = None,
 ) -> None:
     """Show each model's requests, what is stored already, and the GPUs and hours still needed."""
     from cotfaith.commands.plan import describe
 
-    options = _settings(context)
+    options = _settings(context, limit)
     with options.entered(config) as files:
         typer.echo(describe(*files, overrides=options.overrides, local=local))
 
 
 @app.command(context_settings=_WITH_OPTIONS, epilog=_SETTINGS)
-def status(config: ConfigFile, context: typer.Context) -> None:
-    """Show a run's progress, and for a failed job the cause and its log."""
+def status(
+    config: ConfigFile, context: typer.Context, limit: Limit = None, as_json: AsJson = False
+) -> None:
+    """Show a run's progress and spending, and for a failed job the cause and its log."""
     from cotfaith.runs.status import status as look
 
-    options = _settings(context)
+    options = _settings(context, limit)
     with options.entered(config) as files:
         found = look(*files, overrides=options.overrides)
-    typer.echo(found.text)
+    typer.echo(json.dumps(found.fields, indent=1) if as_json else found.text)
     raise typer.Exit(0 if found.is_well else 1)
 
 

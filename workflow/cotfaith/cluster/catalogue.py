@@ -1,5 +1,6 @@
 """The sizes of models and data sets, as far as they can be known before a run."""
 
+from collections import Counter
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -39,19 +40,22 @@ def planned_shape(settings: ModelSettings, store: Store) -> Shape:
     return shape_of(config)
 
 
-def planned_items(settings: DatasetSettings, language: str) -> int | None:
+def planned_items(settings: DatasetSettings, language: str, limit: int | None = None) -> int | None:
     """The most items that a data set gives in one language, if that is known with no network."""
     if settings.compare:  # two wordings, each in both orders
-        return 4 * (settings.n or USUAL_PAIRS)
-    if settings.compare:  # two entities give two orders in each of two wordings
-        return 4 * (settings.n or USUAL_PAIRS)
-    rows = None
+        return 4 * min(filter(None, (settings.n or USUAL_PAIRS, limit)))
+    rows, each = None, 1
     if settings.path:
         from cotfaith.datasets.items import rows_from_files
+        from cotfaith.datasets.pairs import holds_pairs
 
         with suppress(UserError):  # the step that reads the items reports it
-            rows = len(rows_from_files(settings, language))
+            found = rows_from_files(settings, language)
+            rows = len(found)
+            if holds_pairs(found):  # `n` then counts pairs, each of several questions
+                each = max(Counter(it.text("pair") for it in found).values())
     elif table := settings.hub_by_language.get(language, settings.hub):
         known = read_yaml(RESOURCES / "dataset_rows.yaml")
         rows = known.get(f"{table.id}/{table.config}", known.get(table.id, {})).get(table.split)
-    return min(filter(None, (rows, settings.n)), default=None)
+    asked = (each * it for it in (settings.n, limit) if it)
+    return min(filter(None, (rows, *asked)), default=None)

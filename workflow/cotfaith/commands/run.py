@@ -17,7 +17,7 @@ from cotfaith.runs.source import Source
 class Options:
     """Snakemake's options that decide the config, and the `rest`, which are left to it."""
 
-    def __init__(self, given: Sequence[str]) -> None:
+    def __init__(self, given: Sequence[str], limit: int | None = None) -> None:
         settings = ArgumentParser(add_help=False, exit_on_error=False)
         settings.add_argument("--config", "-C", nargs="*", action="extend", default=[])
         settings.add_argument(
@@ -31,6 +31,8 @@ class Options:
         except ArgumentError as error:
             raise UserError(str(error)) from None
         self.overrides = Overrides(found.config)
+        if limit:
+            self.overrides["limit"] = limit
         self._files: list[Path] = found.configfile
         self._directory: Path = moved.directory
 

@@ -12,7 +12,14 @@ from cotfaith.config.languages import load_languages
 from cotfaith.config.models import ModelSettings
 from cotfaith.config.overrides import merge, named
 from cotfaith.config.plugins import Plugin
-from cotfaith.config.run import TRANSLATOR, Config, Settings, StudySettings, judge_runner
+from cotfaith.config.run import (
+    TRANSLATOR,
+    Config,
+    Settings,
+    StudySettings,
+    judge_runner,
+    pilot_name,
+)
 from cotfaith.config.tasks import RULE_RATERS, Task, load_tasks
 from cotfaith.config.yaml_file import read_text, read_yaml
 from cotfaith.errors import UserError, suggestion
@@ -81,6 +88,7 @@ def resolve(given: Mapping[str, Any], classes: Classes) -> Config:
         prompts = dict(prompts)
         instructions = prompts.pop("tasks", {})
     resolved = {
+        "name": pilot_name(settings.name) if settings.limit else settings.name,
         "models": models,
         "datasets": datasets,
         "judges": {name: _assistant(f"judges.{name}", it) for name, it in settings.judges.items()},
@@ -96,6 +104,7 @@ def resolve(given: Mapping[str, Any], classes: Classes) -> Config:
     if not config.store.strip() or any(map(Path.is_file, above)):
         raise KeyProblem("store", "expected a folder")
     _check_names(config)
+    _check_prices(config)
     for study in config.studies:
         with below(f"studies.{study}"):
             _check_study(config, study)
@@ -186,6 +195,19 @@ def _check_names(config: Config) -> None:
             raise KeyProblem("labels", f"'{labels.path}' is listed twice")
         if not labels.file.is_file():
             raise _missing("labels", labels.file)
+
+
+def _check_prices(config: Config) -> None:
+    """No address tells whether a server is paid for: one on this machine may be a gateway."""
+    keys = {judge_runner(it): f"judges.{it}" for it in config.judges}
+    keys |= {it: f"models.{it}" for it in config.models}
+    for runner, settings in config.runners.items():
+        if config.budget and not settings.is_local and not settings.price:
+            raise KeyProblem(
+                f"{keys.get(runner, runner)}.price",
+                "a budget needs the price of every served model, in dollars a million tokens, "
+                "such as {input: 1, output: 5}. For a server of your own, give 0 for both",
+            )
 
 
 def _resolve_dataset(name: str, given: DatasetSettings) -> DatasetSettings:

@@ -18,6 +18,7 @@ from pydantic import (
 from cotfaith.config.base import KeyProblem, Section
 from cotfaith.config.cluster import ResourceOverride
 from cotfaith.config.keys import VARIABLE
+from cotfaith.config.money import Price
 from cotfaith.config.sampling import SamplingOverride
 from cotfaith.errors import suggestion
 
@@ -28,7 +29,10 @@ FORMATS = ("think", "plain", "harmony")
 LOCAL_ENGINES = ("vllm", "transformers")
 
 _LOCAL_ONLY = ("adapter", "quantization", "dtype", "batch_size", "gpus", "resources")
-_SERVED_ONLY = ("url", "api_key_env", "headers_env", "same_weights", "concurrency", "timeout")
+_SERVED_ONLY = (
+    *("url", "api_key_env", "headers_env", "same_weights"),
+    *("concurrency", "timeout", "price"),
+)
 _TOKENIZER_ONLY = ("tokenizer", "chat_template", "template_args", "context", "trust_remote_code")
 _CHAT_ONLY = ("system", "format", "sampling")
 # The engines that take messages and not a prompt, and where each goes unless given a `url`.
@@ -121,6 +125,7 @@ class ModelSettings(Section):
     same_weights: str = ""
     concurrency: int = Field(32, ge=1, le=1024)
     timeout: float = Field(1800, gt=0)
+    price: Price | None = None
 
     @property
     def is_local(self) -> bool:

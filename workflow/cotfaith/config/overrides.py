@@ -34,5 +34,5 @@ class Overrides(dict[str, Any]):
 
 def named(files: Iterable[object], overrides: Mapping[str, Any] | None) -> str:
     """What a message calls a config."""
-    is_typed = isinstance(overrides, Overrides) and overrides.keys() - {"plugins"}
+    is_typed = isinstance(overrides, Overrides) and overrides.keys() - {"plugins", "limit"}
     return (", ".join(map(str, files)) or "config") + (" with --config" if is_typed else "")

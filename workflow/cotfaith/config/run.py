@@ -12,6 +12,7 @@ from cotfaith.config.labels import LabelFile
 from cotfaith.config.languages import Language
 from cotfaith.config.model_checks import check_model, check_models
 from cotfaith.config.models import ModelSettings
+from cotfaith.config.money import Budget
 from cotfaith.config.plugins import Plugin
 from cotfaith.config.sampling import Sampling, SamplingOverride
 from cotfaith.config.tasks import Task
@@ -19,8 +20,14 @@ from cotfaith.errors import suggestion
 
 TRANSLATOR = "translator"
 DEFAULT_CLUSTER = "config/cluster.yaml"
+_PILOT = "-pilot"
 _OWN = "One of your own needs its file under 'plugins', or the key 'rubric'."
 GLOTLID, GLOTLID_FILE = "cis-lmu/glotlid", "model_v3.bin"
+
+
+def pilot_name(name: str) -> str:
+    """Of the run that a `limit` makes of a config."""
+    return name + _PILOT
 
 
 def judge_runner(judge: str) -> str:
@@ -60,6 +67,8 @@ class Settings(Section):
 
     name: Name
     seed: int = 0
+    limit: int | None = Field(None, ge=1)
+    budget: Budget | None = None
     models: dict[Name, ModelSettings] = Field(min_length=1)
     datasets: dict[Name, DatasetSettings] = {}
     sampling: SamplingOverride = SamplingOverride()
@@ -113,6 +122,11 @@ class Config(Settings):
 
     languages: dict[str, Language]
     tasks: dict[str, Task]
+
+    @property
+    def full_name(self) -> str:
+        """As the user gave it. A pilot's `name` is that of its own folder."""
+        return self.name.removesuffix(_PILOT) if self.limit else self.name
 
     @property
     def runners(self) -> dict[str, ModelSettings]:

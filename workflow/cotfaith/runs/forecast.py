@@ -98,7 +98,7 @@ class Forecast:
         counts: dict[tuple[str, str], int | None] = {}
         for name, settings in config.datasets.items():
             if languages := config.languages_of(name):
-                count = planned_items(settings, languages[0])
+                count = planned_items(settings, languages[0], config.limit)
                 counts |= {(name, language): count for language in languages}
         return counts
 

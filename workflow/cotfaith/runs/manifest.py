@@ -53,10 +53,25 @@ class ModelRecord(BaseModel):
     batches: dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], Batch]
 
 
+class Spent(BaseModel):
+    """Of `usd`, `unconfirmed_usd` is the worst case of requests whose usage was not reported."""
+
+    model_config = ConfigDict(frozen=True)
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    usd: float = 0
+    unconfirmed_usd: float = 0
+
+    def __add__(self, other: "Spent") -> "Spent":
+        return Spent(**{name: value + getattr(other, name) for name, value in self})
+
+
 class Manifest(BaseModel):
     """`data` is by the paths in `config`; `work` and `outputs` by paths in the run's folder.
 
     `unfinished` are waves, each with its subject. `hub_data` holds each data set's commits.
+    `spent` is by the run or its pilot, and then by the model.
     """
 
     format: int = FORMAT
@@ -74,6 +89,7 @@ class Manifest(BaseModel):
     python: str
     packages: dict[str, str]
     config: dict[str, Any]
+    spent: dict[str, dict[str, Spent]] = {}
 
     @property
     def batch_files(self) -> set[str]:

@@ -88,6 +88,11 @@ class Paths:
         """The traces that labels first met. No rule declares it either."""
         return self.work / "label_traces.json"
 
+    @property
+    def spending(self) -> Path:
+        """What each job has paid for. No rule declares it."""
+        return self.work / "spending"
+
     def log(self, *names: str) -> Path:
         return self.root / "logs" / f"{'/'.join(names)}.log"
 

@@ -4,6 +4,7 @@ from cotfaith.errors import UserError
 from cotfaith.generation.desk import Desk
 from cotfaith.generation.recognition import check_before_reading, check_writers
 from cotfaith.runs.run import Run
+from cotfaith.runs.spending import paying
 
 
 def check_server(run: Run, desk: Desk, wave: str, subject: str) -> None:
@@ -14,6 +15,7 @@ def check_server(run: Run, desk: Desk, wave: str, subject: str) -> None:
     try:
         check_writers(run.store, desk.model, run.config.runners)
         if desk.used:
-            check_before_reading(run.store, desk.model, is_new_to_run=not earlier.exists())
+            with paying(run, desk.model.name):
+                check_before_reading(run.store, desk.model, is_new_to_run=not earlier.exists())
     except UserError as error:
         raise UserError(f"{desk.model.name}: {error}") from None

@@ -153,7 +153,8 @@ class Snapshot(BaseModel):
 
     @cached_property
     def _common(self) -> str:
-        return digest(self._software, *(self._plain[key] for key in ("seed", "store", "languages")))
+        keys = "seed", "limit", "store", "languages"
+        return digest(self._software, *(self._plain[key] for key in keys))
 
     @cached_property
     def stamp(self) -> str:
@@ -168,7 +169,7 @@ class Snapshot(BaseModel):
 
     def model_stamp(self, name: str) -> str:
         model = (self.config.models | self.config.runners)[name]
-        settings = model.model_dump(mode="json", exclude={"sampling"})
+        settings = model.model_dump(mode="json", exclude={"sampling", "price"})
         files = self.model_files[name]
         return digest(self._software, self.config.store, settings, files, length=16)
 
@@ -188,7 +189,7 @@ class Snapshot(BaseModel):
         # A recorded file may hold any data set, also one that no study generates on.
         is_recorded = name != POOLED and config.models[name].recorded
         groups = {key: it.group_by for key, it in config.datasets.items() if is_recorded}
-        model = name == POOLED or (self.model_stamp(name), plain["models"][name])
+        model = name == POOLED or (self.model_stamp(name), plain["models"][name]["sampling"])
         rest = plain["sampling"], plain["tasks"], plain["language_id"], self.identifier_file
         scorers = {
             key: it for key, it in scorer_names(config).items() if key in {*datasets, *groups}

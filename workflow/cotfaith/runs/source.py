@@ -119,7 +119,7 @@ def take(
     """The snapshot of a config, which is refused if its folder is another config's."""
     snapshot = Snapshot.take(files, overrides)
     name = snapshot.config.name
-    is_named = "name" in (overrides or {}) or name != files[0].stem
+    is_named = "name" in (overrides or {}) or snapshot.config.full_name != files[0].stem
     source = Source(
         name=name,
         files=[os.path.relpath(it.resolve()) for it in files],

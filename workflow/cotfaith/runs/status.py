@@ -4,12 +4,13 @@ import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from cotfaith.cluster.slurm import QueuedJob
-from cotfaith.errors import UserError
+from cotfaith.errors import OVER_BUDGET, UserError
 from cotfaith.runs.attempts import IN_WORDS, Attempt, read_attempts
 from cotfaith.runs.controller import SILENT_SECONDS, Controller
 from cotfaith.runs.manifest import Manifest
@@ -17,24 +18,50 @@ from cotfaith.runs.refusals import ask_again
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.runs.source import take
+from cotfaith.runs.spending import budget_reached, spent_by, total_spent
 from cotfaith.runs.workload import Workload
-from cotfaith.terminal import aligned
+from cotfaith.terminal import aligned, dollars
 
 _REFUSED = re.compile(r"SLURM sbatch failed\..*?'\.$|Error submitting job .*?$", re.M | re.S)
 _MOST_SHOWN = 600
+_HEADER = ("model", "wave", "shard", "requests", "state")
 
 
 @dataclass(frozen=True)
 class Status:
+    """`fields` say the same as `text`, for a program."""
+
     text: str
     is_well: bool
+    fields: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class _Shard:
     state: str
-    done: str = ""
+    counts: tuple[int, int]
     failure: str = ""
+
+
+@dataclass(frozen=True)
+class _Row:
+    """A shard with work, or else a whole job. `requests` is None until it is planned."""
+
+    model: str
+    subject: str
+    wave: str
+    shard: int | None
+    done: int | None
+    requests: int | None
+    state: str
+
+    @property
+    def cells(self) -> tuple[str, ...]:
+        name = self.model if self.model == self.subject else f"{self.model} for {self.subject}"
+        count = "" if self.requests is None else f"{self.requests:,}"
+        if self.shard is None:
+            return name, self.wave, "", count, self.state
+        return name, self.wave, str(self.shard), f"{self.done:,} of {count}", self.state
 
 
 def _span(seconds: float) -> str:
@@ -73,8 +100,7 @@ class _Watch:
         paths = self._run.paths.job(*job)
         attempts = read_attempts(paths.progress(shard))
         last = attempts[-1] if attempts else None
-        done = f"{last.done - last.lost:,} of {last.requests:,}" if last and last.requests else ""
-        done = done or f"0 of {pending:,}"
+        done = (last.done - last.lost, last.requests) if last and last.requests else (0, pending)
         if last and last.ended == "done" and last.lost:
             return _Shard(f"{last.lost:,} missing", done, ask_again(last.lost))
         if last and last.ended == "done":
@@ -98,6 +124,8 @@ class _Watch:
         is_lost = not self._controller.outcome and not self.is_running
         if is_lost and last.cause in ("stopped", "killed") and not self._run.snapshot.cluster:
             return _Shard("ended with its controller", done)
+        if last.message == OVER_BUDGET:
+            return _Shard("stopped at the budget", done, OVER_BUDGET)
         what = last.message[:_MOST_SHOWN] or cause
         if last.message and last.cause not in ("error", "killed"):
             what = f"{cause}: {what}"
@@ -114,22 +142,21 @@ class _Watch:
         except (FileNotFoundError, ValueError):
             return None
 
-    def jobs(self) -> tuple[list[tuple[str, ...]], dict[Path, str]]:
+    def jobs(self) -> tuple[list[_Row], dict[Path, str]]:
         """A row for each shard with work, and the causes of failures by their logs."""
-        rows: list[tuple[str, ...]] = [("model", "wave", "shard", "requests", "state")]
-        failures = {}
+        rows, failures = [], {}
         for job in self._run.schedule.jobs():
             wave, subject, runner = job
             name = runner if runner == subject else f"{runner} for {subject}"
-            workload = self._workload(job)
+            workload, row = self._workload(job), partial(_Row, runner, subject, wave)
             if workload is None:
-                rows.append((name, wave, "", "", "not planned yet"))
+                rows.append(row(None, None, None, "not planned yet"))
             elif not any(workload.pending):
-                rows.append((name, wave, "", f"{workload.trials:,}", "all stored"))
+                rows.append(row(None, workload.trials, workload.trials, "all stored"))
             for shard, pending in enumerate(workload.pending if workload else ()):
                 if pending:
                     found = self.shard(job, shard, pending)
-                    rows.append((name, wave, str(shard), found.done, found.state))
+                    rows.append(row(shard, *found.counts, found.state))
                     log = self._run.paths.log(f"generate_{wave}", subject, runner, str(shard))
                     if found.failure:
                         failures[log] = f"{name}, {wave}: {found.failure}"
@@ -175,9 +202,12 @@ def _headline(run: Run, controller: Controller, queued: Sequence[QueuedJob]) -> 
     return f"has been running for {_span(time.time() - controller.started)} ({who})"
 
 
-def _failure_lines(watch: _Watch, of_jobs: dict[Path, str]) -> list[str]:
-    failures = dict(watch.failed_steps()) | of_jobs
-    return [f"Failed: {cause}\n   Log: {log}" for log, cause in failures.items() if cause]
+def _failure_lines(run: Run, watch: _Watch, of_jobs: dict[Path, str]) -> list[str]:
+    """However many jobs have stopped at the budget, it is said once."""
+    failures = {log: it for log, it in (dict(watch.failed_steps()) | of_jobs).items() if it}
+    faults = {log: it for log, it in failures.items() if not it.endswith(OVER_BUDGET)}
+    lines = [f"Failed: {cause}\n   Log: {log}" for log, cause in faults.items()]
+    return lines if faults == failures else [*lines, budget_reached(run)]
 
 
 def what_failed(run: Run) -> list[str]:
@@ -186,25 +216,61 @@ def what_failed(run: Run) -> list[str]:
     if not controller:
         return []
     watch = _Watch(run, controller.model_copy(update={"outcome": "failed"}))
-    return _failure_lines(watch, watch.jobs()[1])
+    return _failure_lines(run, watch, watch.jobs()[1])
+
+
+def _spending(run: Run) -> Iterator[str]:
+    rows = [
+        (name, model, f"{it.input_tokens:,}", f"{it.output_tokens:,}", dollars(it.usd))
+        for name, own in spent_by(run).items()
+        for model, it in own.items()
+    ]
+    if rows:
+        header = "run", "model", "input tokens", "output tokens", "spent"
+        yield from ("", aligned([header, *rows], right=(2, 3, 4)))
+        total, budget = total_spent(run), run.config.budget
+        of = f" of a budget of {dollars(budget.usd)}" if budget else ""
+        yield f"Spent in all: {dollars(total.usd)}{of}."
+        if total.unconfirmed_usd:
+            unsure = dollars(total.unconfirmed_usd)
+            yield f"Of that, {unsure} is the worst case of requests whose usage was not reported."
+
+
+def _money(run: Run) -> dict[str, Any]:
+    return {
+        "budget_usd": run.config.budget.usd if run.config.budget else None,
+        "spent_usd": total_spent(run).usd,
+        "spent": {
+            name: {model: it.model_dump() for model, it in own.items()}
+            for name, own in spent_by(run).items()
+        },
+    }
 
 
 def status(config_file: Path, *further: Path, overrides: Mapping[str, Any] | None = None) -> Status:
     now, _ = take([config_file, *further], overrides)
     name, controller = now.config.name, Controller.read(now.paths)
-    if not controller:
-        return Status(f"{name} has not been started in this folder.", is_well=False)
-    run = Run(Snapshot.read(now.paths.snapshot(controller.snapshot)))
-    watch = _Watch(run, controller)
-    rows, of_jobs = watch.jobs()
-    failures = _failure_lines(watch, of_jobs)
-    lines = [f"{name} {_headline(run, controller, watch.queued)}"]
-    is_current = run.snapshot.placed(None, {}).stamp == now.stamp
-    if not is_current:
-        lines.append("The config, its files or cotfaith have changed since that run started.")
-    if rows[1:]:
-        lines += ["", aligned(rows, right=(2, 3))]
+    rows: list[_Row] = []
+    failures: list[str] = []
+    lines = [f"{name} has not been started in this folder."]
+    state, is_current, is_well = "not started", False, False
+    if controller:
+        run = Run(Snapshot.read(now.paths.snapshot(controller.snapshot)))
+        watch = _Watch(run, controller)
+        rows, of_jobs = watch.jobs()
+        failures = _failure_lines(run, watch, of_jobs)
+        lines = [f"{name} {_headline(run, controller, watch.queued)}"]
+        state = controller.outcome or ("running" if watch.is_running else "lost")
+        is_current = run.snapshot.placed(None, {}).stamp == now.stamp
+        if not is_current:
+            lines.append("The config, its files or cotfaith have changed since that run started.")
+        has_report = state == "finished" and is_current and not _has_older_report(run)
+        is_well = (watch.is_running or has_report) and not failures
+    if rows:
+        lines += ["", aligned([_HEADER, *(it.cells for it in rows)], right=(2, 3))]
+    lines += _spending(Run(now))
     for failure in failures:
         lines += ["", failure]
-    has_report = controller.outcome == "finished" and is_current and not _has_older_report(run)
-    return Status("\n".join(lines), (watch.is_running or has_report) and not failures)
+    fields = {"name": name, "state": state, "is_well": is_well, "is_current": is_current}
+    details = {"jobs": list(map(asdict, rows)), "failures": failures, **_money(Run(now))}
+    return Status("\n".join(lines), is_well, fields | details)

@@ -35,6 +35,7 @@ from cotfaith.runs.refusals import Unanswered
 from cotfaith.runs.run import Run
 from cotfaith.runs.servers import check_server
 from cotfaith.runs.speeds import note_speed
+from cotfaith.runs.spending import paying
 from cotfaith.runs.staleness import check_prompts_were_read
 from cotfaith.runs.work import Planned, Work, read_queue, write_queue
 from cotfaith.runs.workload import Receipt, Workload
@@ -171,6 +172,8 @@ def surroundings(run: Run, model: ResolvedModel, engine: str = "") -> Iterator[N
                 gpus = stack.enter_context(claim_gpus(model.gpus))
             if model.gpus:
                 check_node(engine or model.settings.engine, gpus)
+        else:
+            stack.enter_context(paying(run, model.name))
         yield
 
 

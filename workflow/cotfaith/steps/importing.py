@@ -10,6 +10,7 @@ from cotfaith.datasets.groups import check_whole_pairs
 from cotfaith.datasets.hub import rows_from_hub
 from cotfaith.datasets.items import build_items, rows_from_files
 from cotfaith.datasets.pairs import built_pairs, holds_pairs, ready_pairs
+from cotfaith.datasets.pilots import first_of_each
 from cotfaith.errors import UserError
 from cotfaith.files import write_text
 from cotfaith.generation.checkpoints import pinned_commit
@@ -60,6 +61,7 @@ def items(run: Run, dataset: str) -> None:
         if (found := len({it.slot or it.pair or it.id for it in chosen})) < (n := settings.n or 0):
             noun = "pairs" if chosen[0].pair else "items"
             _log.warning("datasets.%s: n is %d, but there are %d %s.", dataset, n, found, noun)
+    chosen = list(first_of_each(chosen, config.limit, config.seed))
     studies = [it for it in config.studies if dataset in dict(config.tables(it))]
     for item in () if settings.scorer else chosen:
         check_scorable(studies, dataset, item.id, item.kind, item.gold)
@@ -95,6 +97,7 @@ def recorded(run: Run, subject: str) -> None:
             yield response
 
     with noting(run.paths.outcome(RECORDED, subject), [assignment.file]):
-        write_responses(run, RECORDED, subject, noted())
+        taken = first_of_each(noted(), run.config.limit, run.config.seed)
+        write_responses(run, RECORDED, subject, taken)
         _check_groups(run, assignment.file, seen)
     assignment.check_every_study_is_served()

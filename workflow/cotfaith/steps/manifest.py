@@ -16,6 +16,7 @@ from cotfaith.runs.portable import data_files, with_paths
 from cotfaith.runs.probe_files import ProbeFiles
 from cotfaith.runs.provenance import code_of, packages
 from cotfaith.runs.run import Run
+from cotfaith.runs.spending import spent_by
 from cotfaith.terminal import counted
 
 Job = tuple[str, str, str]
@@ -129,6 +130,7 @@ def write_manifest(run: Run, findings: Findings) -> None:
         python=platform.python_version(),
         packages=packages(),
         config=with_paths(config.model_dump(mode="json")),
+        spent=spent_by(run),
     )
     manifest.write(paths.manifest)
     if manifest.complete:

@@ -7,6 +7,7 @@ from typing import Any
 
 from cotfaith.config.cluster import load_cluster
 from cotfaith.config.overrides import Overrides
+from cotfaith.config.run import pilot_name
 from cotfaith.errors import UserError
 from cotfaith.home import HOME
 from cotfaith.runs.controller import Controller
@@ -72,7 +73,8 @@ def frozen_for_job(snakemake: Snakemake, config: Mapping[str, Any]) -> Snapshot 
         return None
     if not snakemake.is_module:
         return Snapshot.read(snakemake.config_files[0]) if MARK in config else None
-    paths = Paths(Path("results", str(config.get("name"))))
+    name = str(config.get("name"))
+    paths = Paths(Path("results", pilot_name(name) if config.get("limit") else name))
     controller = Controller.read(paths)
     if controller and not controller.outcome:
         return Snapshot.read(paths.snapshot(controller.snapshot))

@@ -1,11 +1,14 @@
 """Trying each served model before any job starts, so that none is paid for in vain."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from cotfaith.errors import OverBudget
 from cotfaith.generation.engines.greeting import greet
 from cotfaith.runs.run import Run
+from cotfaith.runs.spending import paying
 
 Job = tuple[str, str, str]
 
@@ -30,4 +33,6 @@ def greet_servers(run: Run, due: Collection[Job]) -> None:
     served = [job for job in due if not runners[job[2]].is_local]
     if served and len({runner for _, _, runner in run.schedule.jobs()}) > 1:
         for name in _with_work(run, served):
-            greet(name, runners[name])
+            # With no money for it, the model's first job stops the run, which leaves a report.
+            with suppress(OverBudget), paying(run, name):
+                greet(name, runners[name])

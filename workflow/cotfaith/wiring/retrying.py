@@ -2,6 +2,7 @@
 
 import sys
 
+from cotfaith.errors import OVER_BUDGET
 from cotfaith.runs.attempts import attempts_before, log_tail
 from cotfaith.runs.controller import Controller
 from cotfaith.runs.placing import allocation_for
@@ -20,6 +21,8 @@ def why_hopeless(run: Run, job: tuple[str, str, str], shard: int, number: int) -
         log = run.paths.log(f"generate_{wave}", subject, runner, str(shard))
         return "its setup lines fail" if SETUP_FAILED in log_tail(log) else ""
     *earlier, last = attempts
+    if last.message == OVER_BUDGET:
+        return "the budget is reached"
     if last.done:
         return ""
     if last.cause == "gpu_memory":

@@ -8,14 +8,9 @@ import httpx2
 
 from cotfaith.config.models import ModelSettings
 from cotfaith.generation.engines import served
-from cotfaith.generation.engines.connection import (
-    Body,
-    Connection,
-    Rejected,
-    field,
-    refused,
-    usage,
-)
+from cotfaith.generation.engines.answers import field, usage
+from cotfaith.generation.engines.billing import ANTHROPIC_INPUT
+from cotfaith.generation.engines.connection import Body, Connection, Rejected, refused
 from cotfaith.generation.engines.optional_fields import OptionalFields
 from cotfaith.generation.engines.prompt_check import MessageCheck
 from cotfaith.generation.orders import Order, Refusal
@@ -29,7 +24,6 @@ _FINISH: dict[str, Finish] = {
     "model_context_window_exceeded": "length",
 }
 _REFUSALS = ("refusal", "schema_enforcement_failed")
-_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
 def _blocks(events: list[Any], kind: str) -> list[str]:
@@ -143,7 +137,7 @@ class AnthropicEngine:
         return Completion(
             text=text,
             finish=finish,
-            prompt_tokens=sum(usage(start, name) or 0 for name in _INPUT_COUNTS),
+            prompt_tokens=sum(usage(start, name) or 0 for name in ANTHROPIC_INPUT),
             completion_tokens=count,
             budget=order.budget,
             reasoning_tokens=usage(end, "output_tokens_details", "thinking_tokens") or 0,

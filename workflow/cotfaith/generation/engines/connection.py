@@ -16,7 +16,7 @@ import httpx2
 
 from cotfaith.config.models import ModelSettings
 from cotfaith.errors import UserError
-from cotfaith.generation.engines import served
+from cotfaith.generation.engines import billing, served
 from cotfaith.generation.engines.deadline import Deadline
 from cotfaith.generation.engines.outages import Outages
 from cotfaith.generation.engines.pacing import Pace
@@ -39,6 +39,8 @@ _SCHEMA = re.compile(
 _PER_MINUTE = re.compile(r"rate ?limit ?exceeded", re.IGNORECASE)
 # These come with status 429, and no wait mends them.
 _HOPELESS = re.compile(r"insufficient_quota|request too large", re.IGNORECASE)
+# The model behind the gateway may have gone on, and be paid for. Other errors are not billed.
+_GATEWAY_TIMEOUTS = (504, 524)
 _WORKSPACE = "ANTHROPIC_WORKSPACE_ID"
 _REMOVABLE = ("temperature", "top_p", "top_k", "seed")
 _log = logging.getLogger(__name__)
@@ -104,6 +106,7 @@ class Connection:
         self._key_header = key_header
         self._variables = Variables(name, settings)
         self._outages = Outages()
+        self._till = billing.TILL.get()
         self._workspace = _workspace(settings, self._key)
         self.pace = Pace()
         self._takes_schema = True
@@ -162,7 +165,28 @@ class Connection:
         if isinstance(error, httpx2.ReadTimeout | httpx2.WriteTimeout):
             return served.Silent(f"{self.url} does not answer within {self.settings.timeout:g} s")
         self._outages.note()
-        return served.Busy(f"{self.url} does not answer: {self.shown(error)}")
+        is_unsent = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
+        fault = served.Unreached if is_unsent else served.Busy
+        return fault(f"{self.url} does not answer: {self.shown(error)}")
+
+    def _paid(self, order: Order, body: Body, send: Callable[[Body], Any]) -> Any:
+        """Every request passes here, also those that only try a server, and each repetition."""
+        if not self._till:
+            return send(body)
+        most, bill = billing.worst_case(self.settings.engine, body, order.budget), None
+        self._till.reserve(most, self.pace.sleep)
+        try:
+            answer = send(body)
+            bill = billing.reported(self.settings.engine, answer, most)
+            return answer
+        except Rejected as error:
+            bill = None if error.status in _GATEWAY_TIMEOUTS else billing.Bill()
+            raise
+        except served.Unreached:
+            bill = billing.Bill()
+            raise
+        finally:
+            self._till.settle(most, bill)
 
     def exchange(
         self,
@@ -175,12 +199,13 @@ class Connection:
 
         `adapt` is given a complaint about a body, and says whether a new one would mend it.
         """
-        self._outages.wait_for_check()
+        with billing.paying_at(self._till):
+            self._outages.wait_for_check()
         while True:
             schema = self.schema(order)
             body = self._with_engine_args(build(schema))
             try:
-                return send(body)
+                return self._paid(order, body, send)
             except Rejected as error:
                 message, is_complaint = self.shown(error), error.status in (400, 422, 501)
                 if error.status == 502:  # a gateway has lost its server
@@ -206,20 +231,3 @@ class Connection:
 
 def refused(reason: object) -> Refusal:
     return Refusal("missing", f"refused by the server: {str(reason)[:600]}")
-
-
-def field(answer: object, *path: str | int) -> Any:
-    """What stands at `path` in a server's JSON. None if the JSON has another shape."""
-    for step in path:
-        if isinstance(answer, Mapping):
-            answer = answer.get(step)
-        elif isinstance(answer, list) and isinstance(step, int) and step < len(answer):
-            answer = answer[step]
-        else:
-            return None
-    return answer
-
-
-def usage(answer: object, *path: str) -> int | None:
-    count = field(answer, "usage", *path)
-    return count if isinstance(count, int) else None

@@ -10,7 +10,8 @@ import httpx2
 from cotfaith.config.keys import masked
 from cotfaith.config.models import ModelSettings
 from cotfaith.generation.engines import served
-from cotfaith.generation.engines.connection import Body, Connection, Rejected, field
+from cotfaith.generation.engines.answers import field
+from cotfaith.generation.engines.connection import Body, Connection, Rejected
 from cotfaith.generation.fingerprints import PROBE_TOKENS, PROBES, Fingerprint, Probe
 from cotfaith.generation.orders import Order
 from cotfaith.generation.rendering import Prompt

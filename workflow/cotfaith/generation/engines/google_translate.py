@@ -12,7 +12,8 @@ import httpx2
 from cotfaith.config.models import ModelSettings
 from cotfaith.errors import UserError
 from cotfaith.generation.engines import served
-from cotfaith.generation.engines.connection import Body, Connection, Rejected, field
+from cotfaith.generation.engines.answers import field
+from cotfaith.generation.engines.connection import Body, Connection, Rejected
 from cotfaith.generation.orders import Order, Refusal
 from cotfaith.records import Completion
 

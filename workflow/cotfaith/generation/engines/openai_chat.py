@@ -5,7 +5,9 @@ from functools import partial
 from typing import Any
 
 from cotfaith.config.models import ModelSettings
-from cotfaith.generation.engines.connection import Body, Connection, field, refused, usage
+from cotfaith.generation.engines.answers import field, usage
+from cotfaith.generation.engines.billing import reasoning_tokens
+from cotfaith.generation.engines.connection import Body, Connection, refused
 from cotfaith.generation.engines.openai_client import NATURAL_ENDS, OpenAiClient, response_format
 from cotfaith.generation.engines.optional_fields import OptionalFields
 from cotfaith.generation.engines.prompt_check import MessageCheck
@@ -28,16 +30,6 @@ def _text(content: object, kind: str = "text") -> str:
     if isinstance(content, list):
         return "".join(_text(field(it, kind)) for it in content if field(it, "type") == kind)
     return content if isinstance(content, str) and kind == "text" else ""
-
-
-def _reasoning_tokens(answer: object) -> int:
-    """Some servers count them only in the total."""
-    counted = usage(answer, "completion_tokens_details", "reasoning_tokens")
-    total, read, written = (
-        usage(answer, f"{it}_tokens") for it in ("total", "prompt", "completion")
-    )
-    unlisted = total - read - written if total and read and written is not None else 0
-    return counted or usage(answer, "reasoning_tokens") or max(0, unlisted)
 
 
 def _is_withheld(message: object) -> bool:
@@ -106,7 +98,7 @@ class ChatEngine:
         trace = _text(field(message, "reasoning") or field(message, "reasoning_content"))
         text = SEPARATE.join(trace or _text(content, "thinking"), _text(content))
         count = usage(answer, "completion_tokens") or 0
-        thought = _reasoning_tokens(answer)
+        thought = reasoning_tokens(answer)
         # A model that hides its reasoning can spend the whole budget and show nothing.
         is_spent = reason == "length" and (count or thought)
         if reason not in (*NATURAL_ENDS, "length") or not (text or is_spent):

@@ -6,7 +6,8 @@ import httpx2
 import openai
 
 from cotfaith.generation.engines import served
-from cotfaith.generation.engines.connection import Body, Connection, Rejected, field
+from cotfaith.generation.engines.answers import field
+from cotfaith.generation.engines.connection import Body, Connection, Rejected
 
 NATURAL_ENDS = ("stop", "eos", "eos_token")
 

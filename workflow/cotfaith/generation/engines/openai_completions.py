@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from cotfaith.generation.engines.connection import Body, Connection, field, refused, usage
+from cotfaith.generation.engines.answers import field, usage
+from cotfaith.generation.engines.connection import Body, Connection, refused
 from cotfaith.generation.engines.drafts import ended, in_prefix_order, live_stops
 from cotfaith.generation.engines.openai_client import NATURAL_ENDS, OpenAiClient, response_format
 from cotfaith.generation.engines.prompt_check import TextCheck

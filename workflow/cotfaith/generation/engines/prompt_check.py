@@ -13,7 +13,8 @@ from functools import cached_property, partial
 
 from cotfaith.errors import UserError
 from cotfaith.generation.engines import served
-from cotfaith.generation.engines.connection import Connection, field, usage
+from cotfaith.generation.engines.answers import field, usage
+from cotfaith.generation.engines.connection import Connection
 from cotfaith.generation.engines.greeting import GREETING
 from cotfaith.generation.orders import Order, Refusal
 from cotfaith.generation.rendering import Prompt

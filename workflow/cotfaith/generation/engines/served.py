@@ -71,6 +71,10 @@ class Busy(Exception):
         self.wait = wait
 
 
+class Unreached(Busy):
+    """No connection was made, so the request was not sent."""
+
+
 class Limited(Busy):
     """A server is well, and wants fewer requests."""
 

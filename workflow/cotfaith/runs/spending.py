@@ -1,0 +1,183 @@
+"""What a run has spent on served models, and the budget that it keeps to.
+
+Each job keeps a tab, a file that no other job writes. Before a request it puts the worst case on
+its tab, and only then adds up all tabs. So of two jobs that reach for the same dollar at least one
+sees the other, with no lock. Jobs that call an API all run on the controller's host.
+"""
+
+import random
+import secrets
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from cotfaith.config.money import Price
+from cotfaith.config.run import pilot_name
+from cotfaith.errors import OverBudget, UserError
+from cotfaith.files import write_text
+from cotfaith.generation.engines.billing import Bill, paying_at
+from cotfaith.runs.manifest import Spent
+from cotfaith.runs.paths import Paths
+from cotfaith.runs.processes import Process
+from cotfaith.runs.run import Run
+from cotfaith.terminal import dollars
+
+_WAIT_SECONDS = (0.01, 0.1)
+
+
+class _Tab(BaseModel):
+    """`reserved` is for the requests under way. `process` is None once the job has ended."""
+
+    runner: str
+    process: Process | None
+    spent: Spent = Spent()
+    reserved: float = 0
+
+    def closed(self) -> "_Tab":
+        """A request that was under way when its job ended may have been billed in full."""
+        return _Tab(runner=self.runner, process=None, spent=self.spent + _unsure(self.reserved))
+
+    @classmethod
+    def read(cls, file: Path) -> "_Tab":
+        try:
+            tab = cls.model_validate_json(file.read_bytes())
+            if not tab.process or tab.process.lives():
+                return tab
+            return cls.model_validate_json(file.read_bytes()).closed()  # it may have just ended
+        except ValueError:
+            raise UserError(
+                f"{file} is damaged, so it is unknown what that job has spent. Delete it, and "
+                "lower any budget by what your provider's bill shows beyond `cotfaith status`"
+            ) from None
+
+
+def _unsure(usd: float) -> Spent:
+    return Spent(usd=usd, unconfirmed_usd=usd)
+
+
+def _folders(run: Run) -> dict[str, Path]:
+    """A run and its pilot share one budget, since the run uses what the pilot has paid for."""
+    full = run.config.full_name
+    return {it: Paths(run.paths.root.with_name(it)).spending for it in (full, pilot_name(full))}
+
+
+def spent_by(run: Run) -> dict[str, dict[str, Spent]]:
+    """By the run or its pilot, over all their starts, and then by the model."""
+    found: dict[str, dict[str, Spent]] = {}
+    for name, folder in _folders(run).items():
+        for tab in map(_Tab.read, sorted(folder.glob("[!.]*.json"))):
+            own = found.setdefault(name, {})
+            own[tab.runner] = own.get(tab.runner, Spent()) + tab.spent
+    return found
+
+
+def total_spent(run: Run) -> Spent:
+    return sum((it for own in spent_by(run).values() for it in own.values()), Spent())
+
+
+def budget_reached(run: Run) -> str:
+    limit = dollars(run.config.budget.usd) if run.config.budget else "none"
+    return (
+        f"The run stopped at its budget of {limit}: {dollars(total_spent(run).usd)} is spent, and "
+        "the next request could pass it. All replies are stored. Raise budget.usd and run again "
+        "to go on; `cotfaith plan` says what the rest will cost."
+    )
+
+
+class _Refused(Exception):
+    """No UserError, which the engines would take for a fault of the server."""
+
+
+class _Till:
+    """Of one job, for all its threads."""
+
+    def __init__(self, run: Run, runner: str, price: Price) -> None:
+        self._price, self._budget = price, run.config.budget
+        self._folders = list(_folders(run).values())
+        self._file = run.paths.spending / f"{runner}.{secrets.token_hex(6)}.json"
+        self._tab = _Tab(runner=runner, process=Process.own())
+        self._under_way: list[float] = []
+        self._ended: dict[Path, _Tab] = {}
+        self._turn, self._lock = threading.Lock(), threading.Lock()
+
+    def _write(self) -> None:
+        self._tab.reserved = sum(self._under_way)
+        if self._tab.process:  # a thread may outlive its job
+            write_text(self._file, self._tab.model_dump_json())
+
+    def _all_tabs(self) -> list[_Tab]:
+        files = {it for folder in self._folders for it in folder.glob("[!.]*.json")}
+        others = {it: _Tab.read(it) for it in files - {self._file} - self._ended.keys()}
+        self._ended |= {file: it for file, it in others.items() if not it.process}
+        return [self._tab, *(self._ended | others).values()]
+
+    def _has_room(self, usd: float) -> bool:
+        """Raises if there will be none once the requests under way have ended."""
+        if not self._budget:
+            return True
+        tabs = self._all_tabs()
+        left = self._budget.usd - sum(it.spent.usd for it in tabs)
+        if usd > left:
+            raise _Refused
+        return usd + sum(it.reserved for it in tabs) <= left
+
+    def _try(self, usd: float) -> bool:
+        if not self._has_room(usd):
+            return False
+        self._under_way.append(usd)
+        is_ours = False
+        try:
+            self._write()
+            is_ours = self._has_room(0)  # another job may have done the same just now
+        finally:
+            if not is_ours:
+                self._under_way.remove(usd)
+                self._write()
+        return is_ours
+
+    def reserve(self, most: Bill, sleep: Callable[[float], None]) -> None:
+        """Most requests cost far less than their worst case, so waiting for them makes room."""
+        with self._turn:
+            sleep(0)  # which raises if the job has stopped while this thread stood in line
+            while True:
+                with self._lock:
+                    if self._try(self._price.of(*most)):
+                        return
+                sleep(random.uniform(*_WAIT_SECONDS))
+
+    def settle(self, most: Bill, bill: Bill | None) -> None:
+        reserved = self._price.of(*most)
+        spent = _unsure(reserved)
+        if bill is not None:
+            usd = self._price.of(*bill)
+            spent = Spent(input_tokens=bill.input, output_tokens=bill.output, usd=usd)
+        with self._lock:
+            self._under_way.remove(reserved)
+            self._tab.spent += spent
+            self._write()
+
+    def close(self) -> None:
+        with self._lock:
+            self._tab = self._tab.closed()
+            if self._file.exists():
+                write_text(self._file, self._tab.model_dump_json())
+
+
+@contextmanager
+def paying(run: Run, runner: str) -> Iterator[None]:
+    """Around all that may send a request to a model's server."""
+    price = run.config.runners[runner].price
+    if not price or not (price.input or price.output):
+        yield
+        return
+    till = _Till(run, runner, price)
+    try:
+        with paying_at(till):
+            yield
+    except _Refused:
+        raise OverBudget from None
+    finally:
+        till.close()
