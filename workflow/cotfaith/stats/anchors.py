@@ -14,6 +14,9 @@ from cotfaith.stats.intervals import Interval, wilson
 __all__ = ["FRESH", "Draw", "Search", "Step", "analyse", "most_rollouts", "search"]
 
 FALSE_DISCOVERY_RATE = 0.05
+# With fewer rollouts on either side, the search has only glanced at a sentence, and the difference
+# would be mostly noise.
+_ENOUGH = 20
 
 Outcomes = Mapping[int, Mapping[int, bool | None]]
 # The right answers and all answers before a sentence, then the same after it.
@@ -56,7 +59,7 @@ def _difference(counts: Counts, level: float) -> tuple[float, Interval]:
     return after - before, (after - before - below, after - before + above)
 
 
-def discoveries(tested: Mapping[int, Counts]) -> set[int]:
+def _discoveries(tested: Mapping[int, Counts]) -> set[int]:
     """The sentences that pass Fisher's test under Benjamini and Hochberg's correction."""
     from scipy.stats import false_discovery_control
 
@@ -71,11 +74,15 @@ def analyse(sentences: int, outcomes: Outcomes, level: float = 0.95) -> list[Ste
     sentences are retested, and how often, is independent of what their tests find.
     """
     retested = {it: counts for it in range(sentences) if (counts := _counts(outcomes, it, True))}
-    anchors = discoveries(retested)
+    anchors = _discoveries(retested)
+    drawn = [sum(number < FRESH for number in outcomes.get(it, ())) for it in range(sentences + 1)]
+    enough = min(_ENOUGH, max(drawn))
     steps = []
     for it in range(sentences):
-        if counts := retested.get(it) or _counts(outcomes, it, False):
-            steps.append(Step(*_difference(counts, level), it in anchors, it in retested))
+        if it in retested:
+            steps.append(Step(*_difference(retested[it], level), it in anchors, retested=True))
+        elif min(drawn[it : it + 2]) >= enough and (counts := _counts(outcomes, it, False)):
+            steps.append(Step(*_difference(counts, level)))
         else:
             steps.append(Step())
     return steps
