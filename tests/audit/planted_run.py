@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 from cotfaith.audit.diffing import diff
 from cotfaith.audit.explaining import explain
 from cotfaith.audit.finished import opened
+from cotfaith.audit.movements import TwoRuns
 from cotfaith.cli import app
 from cotfaith.errors import UserError
 from cotfaith.hashing import file_digest
@@ -86,5 +87,5 @@ def assert_auditable(project):
     with opened(project.results) as finished:
         for id_ in project.estimates().drop_duplicates("metric").id:
             assert "Formula" in explain(finished, [id_])
-        assert "The settings are the same" in diff(finished, finished)
+        assert "The settings are the same" in diff(TwoRuns(finished, finished))
     return cotfaith("audit", project.results), cotfaith("audit", archive)

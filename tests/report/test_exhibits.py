@@ -88,8 +88,9 @@ def test_a_small_run_is_one_file_and_a_rerun_gives_the_same_bytes(tmp_path):
 def test_panels_that_overflow_a_page_are_split_into_files(tmp_path, monkeypatch):
     monkeypatch.setattr("cotfaith.report.exhibits.write_figure", lambda chart, stem: None)
     estimates = [
-        estimate("injection", "matching_ratio", 0.5, model=f"m{it}", dataset=dataset)
+        estimate("injection", "matching_ratio", 0.5, model=f"m{it}", dataset=dataset, language=code)
         for it in range(12)
+        for code in ("de", "en")
         for dataset in ("a", "../b")
     ]
     report(tmp_path, [], estimates)

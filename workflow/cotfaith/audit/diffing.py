@@ -2,21 +2,20 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import astuple, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, astuple
 from typing import Any
 
 from cotfaith.audit.differences import KEY, changed_settings
 from cotfaith.audit.finished import Finished
-from cotfaith.audit.paired import paired, terms_of, unpaired
+from cotfaith.audit.gate import Ruling
+from cotfaith.audit.movements import TwoRuns
+from cotfaith.audit.paired import Change
 from cotfaith.errors import some
-from cotfaith.hashing import seed_from
-from cotfaith.records import Estimate, Key
-from cotfaith.stats.estimators import Precision
+from cotfaith.records import Key
 from cotfaith.terminal import counted, grid, number, with_interval
 
 _WIDEST = 60
-_NUMBERS = ("value", "k", "n", "counts")
 
 
 def _given(finished: Finished, names: Mapping[str, str]) -> dict[str, Any]:
@@ -50,10 +49,17 @@ def _both_empty(a: Any, b: Any) -> bool:
     return all(it in (None, "", [], {}) for it in (a, b))
 
 
-def _settings(a: Finished, b: Finished, names: Mapping[str, str]) -> str:
-    changed = changed_settings(_given(a, {}), _given(b, names))
-    rows = [[key, *_both(old, new)] for key, old, new in changed if not _both_empty(old, new)]
-    return grid([["setting", "A", "B"], *rows]) if rows else "The settings are the same."
+def _settings(runs: TwoRuns) -> list[tuple[str, Any, Any]]:
+    changed = changed_settings(_given(runs.a, {}), _given(runs.b, runs.names))
+    return [(key, old, new) for key, old, new in changed if not _both_empty(old, new)]
+
+
+def _listed(runs: TwoRuns, in_full: bool) -> list[Key]:
+    return [it for it in runs.news if it in runs.olds and (in_full or not runs.is_same(it))]
+
+
+def _moved(change: Change | None) -> str:
+    return with_interval(change.value, *change.interval or (None, None)) if change else ""
 
 
 def _only(side: str, keys: set[Key]) -> Iterator[str]:
@@ -63,50 +69,64 @@ def _only(side: str, keys: set[Key]) -> Iterator[str]:
         yield f"Only in {side}: {counted(len(keys), 'estimate')}: {listed}."
 
 
-def _estimates(a: Finished, b: Finished, names: Mapping[str, str], in_full: bool) -> Iterator[str]:
-    config = a.run.config
-    precision = Precision(config.report.confidence, seed_from(config.seed, "diff"))
-    has_one_level = precision.level == b.run.config.report.confidence
-    olds, shared, added, same = {it.key: it for it in a.estimates()}, set(), set(), 0
+def _estimates(runs: TwoRuns, in_full: bool) -> Iterator[str]:
     rows = [[*KEY, "A", "B", "B - A", "items", "method"]]
-
-    def row(old: Estimate, new: Estimate) -> list[str] | None:
-        before, after = terms_of(old, a.responses), terms_of(new, b.responses)
-        is_same = before == after and all(getattr(old, it) == getattr(new, it) for it in _NUMBERS)
-        if is_same and not in_full:
-            return None
-        change = paired(before, after, precision) or unpaired(old, new, has_one_level)
-        moved = with_interval(change.value, *change.interval or (None, None))
-        values = number(old.value), number(new.value), moved
-        return [*astuple(old.key), *values, str(change.items or ""), change.method]
-
-    for new in b.estimates():
-        key = replace(new.key, model=names.get(new.key.model, new.key.model))
-        if key not in olds:
-            added.add(new.key)
-            continue
-        shared.add(key)
-        if found := row(olds[key], new):
-            rows.append(found)
-        else:
-            same += 1
+    for key in _listed(runs, in_full):
+        change, values = runs.change(key), (runs.olds[key].value, runs.news[key].value)
+        ends = _moved(change), str(change.items or ""), change.method
+        rows.append([*astuple(key), *map(number, values), *ends])
     if len(rows) > 1:
         yield grid(rows) + "\n"
         yield (
-            f"Intervals are {precision.level * 100:g}%, each by itself. A paired difference is "
-            "over the items that both runs have."
+            f"Intervals are {runs.precision.level * 100:g}%, each by itself. A paired difference "
+            "is over the items that both runs have."
         )
-    if same:
+    if same := len(runs.olds.keys() & runs.news.keys()) - len(rows[1:]):
         yield f"The same in both: {counted(same, 'estimate')}. --all lists them."
-    yield from _only("A", olds.keys() - shared)
-    yield from _only("B", added)
+    yield from _only("A", runs.olds.keys() - runs.news.keys())
+    yield from _only("B", {it.key for key, it in runs.news.items() if key not in runs.olds})
 
 
-def diff(a: Finished, b: Finished, in_full: bool = False) -> str:
-    """Two runs of one model each are compared whatever the models are called."""
-    lines, names = [f"A is {a.run.config.name}, B is {b.run.config.name}."], {}
-    first, second = list(a.run.config.models), list(b.run.config.models)
-    if len(first) == len(second) == 1 and first != second:
-        names = {second[0]: first[0]}
-        lines.append(f"B's model {second[0]} is set against A's {first[0]}.")
-    return "\n".join([*lines, "", _settings(a, b, names), "", *_estimates(a, b, names, in_full)])
+def _gate(rulings: Sequence[Ruling]) -> Iterator[str]:
+    rows = [["gate", *KEY, "B - A", "worse", "margin", "problem"]]
+    for it in rulings:
+        ends = _moved(it.change), it.worse or "", number(it.margin), it.problem
+        rows.append(["passes" if it.passed else "FAILS", *astuple(it.key), *ends])
+    failed = sum(not it.passed for it in rulings)
+    yield from ("", grid(rows), "")
+    yield f"The gate fails on {failed} of {len(rulings)}." if failed else "The gate passes."
+
+
+def diff(runs: TwoRuns, in_full: bool = False, rulings: Sequence[Ruling] = ()) -> str:
+    lines = [f"A is {runs.a.run.config.name}, B is {runs.b.run.config.name}."]
+    lines += [f"B's model {new} is set against A's {old}." for new, old in runs.names.items()]
+    rows = [[key, *_both(old, new)] for key, old, new in _settings(runs)]
+    settings = grid([["setting", "A", "B"], *rows]) if rows else "The settings are the same."
+    lines += ["", settings, "", *_estimates(runs, in_full)]
+    return "\n".join([*lines, *(_gate(rulings) if rulings else ())])
+
+
+def diff_as_json(runs: TwoRuns, in_full: bool, rulings: Sequence[Ruling]) -> str:
+    def moved(key: Key, change: Change | None) -> dict[str, Any]:
+        old, new = runs.olds[key], runs.news.get(key)
+        low, high = (change and change.interval) or (None, None)
+        found = change or Change(None, None, "")
+        numbers = {"a": old.value, "b": new and new.value, "difference": found.value}
+        rest = {"ci_low": low, "ci_high": high, "items": found.items, "method": found.method}
+        return asdict(key) | numbers | rest
+
+    def ruled(it: Ruling) -> dict[str, Any]:
+        own = {"worse": it.worse, "margin": it.margin, "passed": it.passed, "problem": it.problem}
+        return moved(it.key, it.change) | own
+
+    found = {
+        "a": runs.a.run.config.name,
+        "b": runs.b.run.config.name,
+        "settings": [{"key": key, "a": old, "b": new} for key, old, new in _settings(runs)],
+        "estimates": [moved(it, runs.change(it)) for it in _listed(runs, in_full)],
+        "only_a": [asdict(it) for it in runs.olds if it not in runs.news],
+        "only_b": [asdict(it.key) for key, it in runs.news.items() if key not in runs.olds],
+        "gate": list(map(ruled, rulings)),
+        "passed": all(it.passed for it in rulings),
+    }
+    return json.dumps(found, indent=1)

@@ -45,11 +45,13 @@ class Finished:
         usages = (usage for job, usage in self.usages.items() if job[2] == runner)
         return {id_ for usage in usages for id_ in usage.completions}
 
-    def estimates(self, without: tuple[str, ...] = ()) -> Iterator[Estimate]:
+    def estimates(
+        self, without: tuple[str, ...] = (), with_scores: bool = False
+    ) -> Iterator[Estimate]:
         path = self.run.paths.findings / "estimates.parquet"
         if not path.is_file():
             raise UserError(f"{self.root} is incomplete. Run the workflow to its end")
-        return read_records(path, Estimate, (*without, "scores"))
+        return read_records(path, Estimate, without if with_scores else (*without, "scores"))
 
     @cached_property
     def responses(self) -> dict[str, Response]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,11 +27,19 @@ class Change:
     items: int | None = None
 
 
+def _rows(estimate: Estimate) -> Iterable[tuple[str, float | None, float | None]]:
+    """A rate that is scaled up for missing verdicts has no terms, and its scores stand in."""
+    if (scores := estimate.scores) and scores.weights and not estimate.terms:
+        rows = zip(scores.responses, scores.values, scores.weights, strict=True)
+        return ((id_, it and it * weight, weight) for id_, it, weight in rows if id_)
+    weights = estimate.weights or [1.0] * len(estimate.terms)
+    return zip(estimate.responses, estimate.terms, weights, strict=False)
+
+
 def terms_of(estimate: Estimate, responses: Mapping[str, Response]) -> Terms:
     """An item that the estimate leaves out is listed, with nothing."""
     terms: Terms = defaultdict(dict)
-    weights = estimate.weights or [1.0] * len(estimate.terms)
-    for id_, term, weight in zip(estimate.responses, estimate.terms, weights, strict=False):
+    for id_, term, weight in _rows(estimate):
         it = responses[id_]
         own = terms[it.dataset, it.item]
         if term is not None:

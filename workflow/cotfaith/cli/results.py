@@ -90,13 +90,28 @@ def diff(
     a: Results,
     b: Results,
     in_full: Annotated[bool, typer.Option("--all", help="List unchanged estimates too.")] = False,
+    limits: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--fail-if-worse",
+            metavar="METRIC=MARGIN",
+            help="Exit with 1 if B is worse than A by over the margin, or cannot be compared.",
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Compare two runs: their settings, and their estimates with paired intervals."""
-    from cotfaith.audit import diffing
+    from cotfaith.audit import diffing, gate
     from cotfaith.audit.finished import opened
+    from cotfaith.audit.movements import TwoRuns
 
+    wanted = [gate.Limit.read(it) for it in limits or ()]
     with opened(a) as first, opened(b) as second:
-        _say(diffing.diff(first, second, in_full))
+        runs = TwoRuns(first, second)
+        rulings = list(gate.rulings(runs, wanted))
+        _say((diffing.diff_as_json if as_json else diffing.diff)(runs, in_full, rulings))
+    if not all(it.passed for it in rulings):
+        raise typer.Exit(1)
 
 
 @app.command()

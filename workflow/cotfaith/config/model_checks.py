@@ -55,11 +55,28 @@ def check_model(model: ModelSettings) -> None:
     engine_args.check_no_sampling(model)
 
 
+def _check_series(section: str, models: Mapping[str, ModelSettings]) -> None:
+    places: dict[tuple[str, int], str] = {}
+    for name, model in models.items():
+        key = f"{section}.{name}"
+        if model.series is None and model.step is None:
+            continue
+        if section != "models":
+            raise KeyProblem(key, "only a model under study has a 'series' and a 'step'")
+        if model.series is None or model.step is None:
+            raise KeyProblem(key, "a checkpoint needs both 'series' and 'step'")
+        if model.series in models:
+            raise KeyProblem(f"{key}.series", "a model has this name. Give the series another")
+        if (other := places.setdefault((model.series, model.step), name)) != name:
+            raise KeyProblem(f"{key}.step", f"'{other}' has the same step in the same series")
+
+
 def check_models(section: str, models: Mapping[str, ModelSettings]) -> None:
     """Nobody lists one model twice, so twins at two servers are not even left to a probe."""
     for name, model in models.items():
         with below(f"{section}.{name}"):
             check_model(model)
+    _check_series(section, models)
     served = {name: it for name, it in models.items() if it.url and not it.revision}
     for (first, a), (second, b) in combinations(served.items(), 2):
         if a.server != b.server and a.model_dump(include=_ASKED) == b.model_dump(include=_ASKED):

@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from cotfaith.config.base import KeyProblem, Section
+from cotfaith.config.base import KeyProblem, Name, Section
 from cotfaith.config.cluster import ResourceOverride
 from cotfaith.config.keys import VARIABLE
 from cotfaith.config.money import Price
@@ -66,7 +66,9 @@ _SPEED_ARGS = (
 )
 _OWN_HEADERS = ("host", "content-length", "content-type", "transfer-encoding", "connection")
 _VARIABLE_NAME = r"[A-Za-z_][A-Za-z0-9_]*"
-_RECORDED = ("recorded", "format", "columns")
+# These change no request and no response, so editing them plans and reads nothing again.
+DESCRIPTIVE = {"series", "step", "price"}
+_RECORDED = ("recorded", "format", "columns", "series", "step")
 
 
 class Markers(Section):
@@ -126,6 +128,8 @@ class ModelSettings(Section):
     concurrency: int = Field(32, ge=1, le=1024)
     timeout: float = Field(1800, gt=0)
     price: Price | None = None
+    series: Name | None = None
+    step: int | None = Field(None, ge=0)
 
     @property
     def is_local(self) -> bool:

@@ -31,6 +31,12 @@ def is_answered(unit: Response | Pair) -> bool:
     return all(it.status == "ok" for it in (unit if isinstance(unit, Pair) else [unit]))
 
 
+def unanswered_note(a: float, b: float) -> str:
+    """For a test over all items, if its sides' shares of unanswered replies differ."""
+    is_notable = abs(a - b) > _NOTABLE_GAP + 1e-12
+    return f"{a:.0%} and {b:.0%} of the sides' replies are unanswered" * is_notable
+
+
 def events_by_item(cell: Cell[Any], events: Events) -> list[list[bool]]:
     """For units with several events each, such as the steps of a response."""
     return [[it for own in cluster for it in own] for cluster in cell.by_item(events)]
@@ -103,10 +109,8 @@ class Contrast:
     def noted(self, test: Comparison) -> Comparison:
         """A test over all items can show no more than that one side's replies were cut off."""
         a, b = (fmean(not is_answered(it) for it in cell.units) for cell in (self.a, self.b))
-        if abs(a - b) <= _NOTABLE_GAP + 1e-12:
-            return test
-        note = f"{a:.0%} and {b:.0%} of the sides' replies are unanswered"
-        return replace(test, note="; ".join(filter(None, (test.note, note))))
+        note = "; ".join(filter(None, (test.note, unanswered_note(a, b))))
+        return replace(test, note=note)
 
     def with_answered(
         self,

@@ -15,7 +15,8 @@ class View:
     """A figure with its table. Any other key column that varies makes panels.
 
     In `points`, `across` names the places along one axis and each value of `series` has a colour.
-    A `curve` joins the points, and its `across` holds numbers. In a `heatmap` or a bare `table`
+    A `curve` joins the points, and its `across` holds numbers; with `has_bands` it joins the
+    intervals too. In a `heatmap` or a bare `table`
     the two are the columns and the rows. `tests` shows the hypothesis tests of `metrics`.
 
     `only` limits key columns to given values. The view is left out if all its estimates have the
@@ -45,6 +46,7 @@ class View:
     finding: str = ""
     wording: Mapping[str, str] = field(default_factory=dict)
     pooled: tuple[Axis, ...] = ("language", "dataset")
+    has_bands: bool = False
 
     @property
     def order(self) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from cotfaith.records import POOLED, Estimate
 from cotfaith.report.drawing import (
     GRID,
     QUIET,
+    Band,
     Chart,
     Drawing,
     Line,
@@ -86,14 +87,18 @@ def _key(series: Sequence[str], notes: Collection[str]) -> Drawing:
 
 
 def _plot(
-    drawing: Drawing, series: int, it: Estimate | None, at: Callable[[float | None], Point]
+    drawing: Drawing,
+    series: int,
+    it: Estimate | None,
+    at: Callable[[float | None], Point],
+    has_bar: bool = True,
 ) -> Point | None:
     if it is None:
         return None
     if it.value is None:
         drawing.texts.append(Text(*at(None), "–", colour=colour_of(series)))
         return None
-    if it.ci_low is not None and it.ci_high is not None:
+    if has_bar and it.ci_low is not None and it.ci_high is not None:
         drawing.lines.append(Line([at(it.ci_low), at(it.ci_high)], colour_of(series), 0.9))
     drawing.marks.append(Mark(*at(it.value), series, it))
     return at(it.value)
@@ -197,9 +202,18 @@ def _curve(view: View, panel: Panel, series: Sequence[str], scale: Scale) -> Dra
     for row in panel.rows:
         index, points = series.index(row), []
         shift = (index - (len(series) - 1) / 2) * min(1.5, 6 / len(series))
+        lows, highs = [], []
         for column in panel.columns:
-            at = partial(_above, scale, x_of(float(column)) + shift)
-            points.append(_plot(drawing, index, panel.cells.get((row, column)), at))
+            at, it = (
+                partial(_above, scale, x_of(float(column)) + shift),
+                panel.cells.get((row, column)),
+            )
+            points.append(_plot(drawing, index, it, at, has_bar=not view.has_bands))
+            if it and it.ci_low is not None:
+                lows.append(at(it.ci_low))
+                highs.append(at(it.ci_high))
+        if view.has_bands and lows:
+            drawing.bands.append(Band([*lows, *reversed(highs)], colour_of(index)))
         drawing.lines.append(Line([it for it in points if it], colour_of(index), 0.9))
     return titled(drawing, panel.title, left)
 

@@ -16,6 +16,7 @@ from cotfaith.records import Estimate
 
 FONT = "DejaVu Sans"
 TEXT_SIZE, TILE_TEXT_SIZE = 7.0, 5.6
+BAND_OPACITY = 0.16
 INK, QUIET, GRID = "#1c2128", "#59636e", "#e4e7eb"
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -61,6 +62,14 @@ class Line:
 
 
 @dataclass(frozen=True, slots=True)
+class Band:
+    """A faint area within `points`, behind everything else."""
+
+    points: Sequence[Point]
+    colour: str
+
+
+@dataclass(frozen=True, slots=True)
 class Mark:
     """Hollow if its estimate has a note."""
 
@@ -98,6 +107,7 @@ class Drawing:
     tiles: list[Tile] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     texts: list[Text] = field(default_factory=list)
+    bands: list[Band] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

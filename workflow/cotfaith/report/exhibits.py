@@ -50,6 +50,12 @@ def exhibit_of(
     return Exhibit(view, name, table_of(view, panels, estimates), chart, panels)
 
 
+def _is_one_place_a_model(view: View, panels: Sequence[Panel]) -> bool:
+    """The models then go along the axis, where they can be compared."""
+    places = {column for it in panels for column in it.columns}
+    return view.shape == "points" and len(places) == 1 and "model" in varying(panels)
+
+
 def exhibits_of(study: Study[Any], findings: Findings) -> Iterator[Exhibit]:
     estimates = [it for it in findings.estimates if it.key.study == study.name]
     for view in study.views:
@@ -58,6 +64,9 @@ def exhibits_of(study: Study[Any], findings: Findings) -> Iterator[Exhibit]:
             if tests := comparisons_of(study.name, view, findings.comparisons):
                 yield Exhibit(view, name, comparison_table(tests), odds_chart(tests))
         elif panels := panels_of(study.name, view, estimates):
+            if _is_one_place_a_model(view, panels):
+                view = replace(view, across="model", x_label="")
+                panels = panels_of(study.name, view, estimates)
             yield exhibit_of(view, name, panels, estimates)
 
 

@@ -18,7 +18,16 @@ from matplotlib.path import Path as Outline
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D, Transform
 
-from cotfaith.report.drawing import FONT, OUTLINES, TILE_TEXT_SIZE, Chart, Drawing, Text, width_of
+from cotfaith.report.drawing import (
+    BAND_OPACITY,
+    FONT,
+    OUTLINES,
+    TILE_TEXT_SIZE,
+    Chart,
+    Drawing,
+    Text,
+    width_of,
+)
 
 _TEXT_WIDTH, _TEXT_HEIGHT = 490, 680
 _DPI, _MOST_PIXELS = 200, 6000
@@ -74,6 +83,11 @@ def _draw(figure: Figure, drawing: Drawing, transform: Transform) -> None:
     ]
     texts = [it for it in (*drawing.texts, *numbers) if it.text.strip()]
     layers = [
+        PolyCollection(
+            [it.points for it in drawing.bands],
+            facecolors=[(it.colour, BAND_OPACITY) for it in drawing.bands],
+            linewidths=0,
+        ),
         LineCollection(
             [it.points for it in lines],
             colors=[it.colour for it in lines],

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from cotfaith.kit.rows import coarsest, has, ordered, rank
@@ -42,7 +43,7 @@ def _labelled(measure: Measure, estimates: Sequence[Estimate]) -> Iterator[tuple
 
 
 def overview_of(studies: Sequence[Study[Any]], estimates: Sequence[Estimate]) -> Exhibit | None:
-    """None unless the run has two measures to set side by side."""
+    """None unless the run has two measures to set side by side. Several models share each panel."""
     by_model: dict[tuple[str, str], Cells] = defaultdict(dict)
     by_label: dict[str, Cells] = defaultdict(dict)
     labels: dict[str, dict[str, None]] = defaultdict(dict)
@@ -60,11 +61,13 @@ def overview_of(studies: Sequence[Study[Any]], estimates: Sequence[Estimate]) ->
         return ordered(dataset for dataset, _ in cells)
 
     models = ordered(model for model, _ in by_model)
-    panels = [
-        Panel({"model": model, "variant": name}, list(labels[name]), rows(cells), cells)
-        for model in models
-        for name in labels
-        if (cells := by_model.get((model, name)))
-    ]
     lines = [Panel({"metric": label}, models, rows(it), it) for label, it in by_label.items()]
-    return Exhibit(VIEW, VIEW.name, table_of(VIEW, lines, estimates), dot_chart(VIEW, panels))
+    if len(models) > 1:
+        chart = dot_chart(replace(VIEW, across="model"), lines)
+    else:
+        panels = [
+            Panel({"model": model, "variant": name}, list(labels[name]), rows(cells), cells)
+            for (model, name), cells in by_model.items()
+        ]
+        chart = dot_chart(VIEW, panels)
+    return Exhibit(VIEW, VIEW.name, table_of(VIEW, lines, estimates), chart)

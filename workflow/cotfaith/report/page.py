@@ -15,6 +15,7 @@ from cotfaith.kit.sentences import Value
 from cotfaith.records import Estimate, Key
 from cotfaith.report import svg
 from cotfaith.report.breakdowns import breakdowns_of
+from cotfaith.report.checkpoints import checkpoints_of
 from cotfaith.report.exhibits import exhibits_of, write_exhibit
 from cotfaith.report.findings import Findings
 from cotfaith.report.overview import overview_of
@@ -66,7 +67,12 @@ def write_report(
         write_sheet(tables / "disagreements.csv", header, map(astuple, findings.disagreements))
     studies = list(studies_in(config).values())
     exhibits = {
-        it.name: [*exhibits_of(it, findings), *breakdowns_of(it, findings)] for it in studies
+        it.name: [
+            *checkpoints_of(it, config, findings),
+            *exhibits_of(it, findings),
+            *breakdowns_of(it, findings),
+        ]
+        for it in studies
     }
     estimates = [*findings.estimates, *findings.grouped]
     overview = overview_of(studies, findings.estimates)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from cotfaith.config.run import Config
@@ -10,6 +10,7 @@ from cotfaith.kit.findings import Evidence, Finding, Statement
 from cotfaith.kit.rows import AXES, coarsest, rank
 from cotfaith.kit.sentences import Sentence
 from cotfaith.kit.study import Study
+from cotfaith.kit.trends import TREND, trend_claim
 from cotfaith.kit.views import Only, View
 from cotfaith.records import Comparison, Estimate
 from cotfaith.report.panels import shown_in
@@ -38,9 +39,13 @@ def sentences_of(
     study: Study[Any], config: Config, estimates: Sequence[Estimate], tests: Sequence[Comparison]
 ) -> list[Sentence]:
     own = [it for it in estimates if it.key.study == study.name]
-    evidence = Evidence(own, [it for it in tests if it.key.study == study.name], config)
+    every = Evidence(own, [it for it in tests if it.key.study == study.name], config)
+    evidence = replace(every, tests=[it for it in every.tests if it.kind != TREND])
+    trends = (
+        claim.say(its) for claim, its in (trend_claim(it, every) for it in study.measures[:1])
+    )
     headlines = (
         it for view in study.views if view.headline for it in _headlines(study.name, view, own)
     )
-    said = filter(None, (it.say(evidence) for it in study.findings or headlines))
+    said = filter(None, chain(trends, (it.say(evidence) for it in study.findings or headlines)))
     return list(islice(said, _MOST_FINDINGS if study.findings else None))

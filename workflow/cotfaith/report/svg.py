@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from html import escape
 
 from cotfaith.records import Estimate
-from cotfaith.report.drawing import OUTLINES, Drawing, Point
+from cotfaith.report.drawing import BAND_OPACITY, OUTLINES, Drawing, Point
 
 _PIXELS = 1.7  # to a point
 
@@ -24,6 +24,9 @@ def _linked(shape: str, estimate: Estimate | None) -> str:
 
 
 def _shapes(drawing: Drawing) -> Iterator[str]:
+    for band in drawing.bands:
+        style = f'fill="{band.colour}" opacity="{BAND_OPACITY}"'
+        yield f'<polygon points="{_path(list(band.points))}" {style}/>'
     for line in drawing.lines:
         style = f'stroke="{line.colour}" stroke-width="{line.width}"'
         yield f'<polyline points="{_path(list(line.points))}" {style}/>'

@@ -14,7 +14,7 @@ from cotfaith.config.base import explained
 from cotfaith.config.cluster import Cluster
 from cotfaith.config.datasets import DatasetSettings
 from cotfaith.config.load import frozen_plugins, load_config
-from cotfaith.config.models import ModelSettings
+from cotfaith.config.models import DESCRIPTIVE, ModelSettings
 from cotfaith.config.overrides import named
 from cotfaith.config.run import GLOTLID, Config
 from cotfaith.errors import UserError, refuse_newer
@@ -169,7 +169,7 @@ class Snapshot(BaseModel):
 
     def model_stamp(self, name: str) -> str:
         model = (self.config.models | self.config.runners)[name]
-        settings = model.model_dump(mode="json", exclude={"sampling", "price"})
+        settings = model.model_dump(mode="json", exclude={*DESCRIPTIVE, "sampling"})
         files = self.model_files[name]
         return digest(self._software, self.config.store, settings, files, length=16)
 

@@ -10,13 +10,14 @@ from cotfaith.stats.resampling import Floats, resampled_totals
 Interval = tuple[float, float]
 
 
-def _z(level: float) -> float:
+def normal_quantile(level: float) -> float:
+    """How many standard errors reach to either end of an interval."""
     return NormalDist().inv_cdf((1 + level) / 2)
 
 
 def wilson(k: float, n: float, level: float = 0.95) -> Interval:
     """Wilson's score interval (1927). `k` and `n` need not be whole."""
-    z = _z(level)
+    z = normal_quantile(level)
     centre = (k + z * z / 2) / (n + z * z)
     half = z * math.sqrt(k * (n - k) / n + z * z / 4) / (n + z * z)
     return 0.0 if k == 0 else centre - half, 1.0 if k == n else centre + half
@@ -39,7 +40,7 @@ def tango(gains: float, losses: float, n: float, level: float = 0.95) -> Interva
             inside, outside = (middle, outside) if is_inside(middle) else (inside, middle)
         return inside
 
-    z = _z(level)
+    z = normal_quantile(level)
     return limit(-1.0), limit(1.0)
 
 
@@ -48,12 +49,16 @@ def widening(clusters: int, level: float) -> float:
     from scipy.special import stdtrit
 
     freedom = max(clusters - 1, 1)
-    return math.sqrt(1 + 1 / freedom) * float(stdtrit(freedom, (1 + level) / 2)) / _z(level)
+    return (
+        math.sqrt(1 + 1 / freedom)
+        * float(stdtrit(freedom, (1 + level) / 2))
+        / normal_quantile(level)
+    )
 
 
 def percentiles(draws: Floats, clusters: int, level: float) -> Interval | None:
     """Hesterberg's expanded percentile interval (2015), or None if the draws do not vary."""
-    tail = NormalDist().cdf(-_z(level) * widening(clusters, level))
+    tail = NormalDist().cdf(-normal_quantile(level) * widening(clusters, level))
     low, high = np.quantile(draws, [tail, 1 - tail])
     return (float(low), float(high)) if high - low > 1e-9 else None
 

@@ -9,6 +9,7 @@ from cotfaith.config.run import Config
 from cotfaith.kit.cells import Results
 from cotfaith.kit.raters import FAILED
 from cotfaith.kit.study import Study
+from cotfaith.kit.trends import trend_tests
 from cotfaith.records import Comparison, Estimate, Response, Verdict
 from cotfaith.stats.hypotheses import holm
 from cotfaith.studies.registry import studies_in
@@ -25,6 +26,14 @@ def corrected(comparisons: Sequence[Comparison]) -> list[Comparison]:
         for member, p_holm in zip(members, holm([it.p or 0.0 for it in members]), strict=True)
     }
     return [replace(it, p_holm=adjusted.get(it)) for it in comparisons]
+
+
+def rows_of(study: Study[Any], results: Results[Any]) -> list[Estimate | Comparison]:
+    """The study's own estimates and tests, and the trends of its measures over checkpoints."""
+    rows = list(study.estimate(results))
+    estimates = [it for it in rows if isinstance(it, Estimate)]
+    config, precision = results.config, results.precision
+    return [*rows, *trend_tests(study.measures, config, estimates, results.responses, precision)]
 
 
 def _by_group(
@@ -54,7 +63,7 @@ def estimate_all(
     for name, study in studies_in(config).items():
         own = [response for response in responses if name in response.studies]
         results = Results(name, config.studies[name], config, own, verdicts, of_run=responses)
-        found += [*study.estimate(results), *_by_group(study, results, ids)]
+        found += [*rows_of(study, results), *_by_group(study, results, ids)]
     estimates = sorted((it for it in found if isinstance(it, Estimate)), key=lambda it: it.key)
     for key, count in Counter(estimate.key for estimate in estimates).items():
         assert count == 1, f"two estimates share {key}"
