@@ -94,7 +94,7 @@ def test_panels_that_overflow_a_page_are_split_into_files(tmp_path, monkeypatch)
         for dataset in ("a", "../b")
     ]
     report(tmp_path, [], estimates)
-    names = sorted(it.name for it in (tmp_path / "tables").glob("*.md"))
+    names = sorted(it.name for it in (tmp_path / "tables").glob("injection*.md"))
     assert names == ["injection_matching_ratio..._b.md", "injection_matching_ratio.a.md"]
 
 

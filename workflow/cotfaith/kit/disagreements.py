@@ -28,7 +28,7 @@ class Disagreement:
 
 def differing(verdicts: Iterable[Verdict]) -> Iterator[tuple[Verdict, Verdict]]:
     """Among those on one response."""
-    cases = defaultdict(list)
+    cases: dict[object, list[Verdict]] = defaultdict(list)
     for it in sorted(verdicts, key=lambda it: it.rater):
         cases[it.task, it.step] += [it] if it.label else []
     pairs = (pair for given in cases.values() for pair in combinations(given, 2))
