@@ -73,13 +73,19 @@ def plan(
         bool, typer.Option("--local", help="For this machine, not the cluster.")
     ] = False,
     limit: Limit = None,
+    detect: Annotated[
+        float | None,
+        typer.Option(help="Say how many items show this difference, such as 0.05.", metavar="D"),
+    ] = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Show each model's requests, what is stored already, and the GPUs and hours still needed."""
-    from cotfaith.commands.plan import describe
+    """Show each model's requests, what is stored, and the hours and dollars still needed."""
+    from cotfaith.commands.plan import make_plan
 
     options = _settings(context, limit)
     with options.entered(config) as files:
-        typer.echo(describe(*files, overrides=options.overrides, local=local))
+        found = make_plan(*files, overrides=options.overrides, local=local, detect=detect)
+    typer.echo(json.dumps(found.fields, indent=1) if as_json else found.text)
 
 
 @app.command(context_settings=_WITH_OPTIONS, epilog=_SETTINGS)

@@ -17,6 +17,10 @@ _DEFAULTS = SamplingOverride(temperature=0, top_p=1, max_tokens=4096)
 _WITH_THINKING = 16384
 
 
+def sampling_of(assistant: ModelSettings) -> Sampling:
+    return Sampling.merge(_DEFAULTS, assistant.sampling)
+
+
 def _is_cut_by_thinking(reply: Reply) -> bool:
     thought = reply.hidden or reply.format.split(reply.text, reply.opens_trace).trace
     return reply.finish == "length" and bool(thought)
@@ -30,7 +34,7 @@ class DeskAssistant:
     desk: Desk
 
     def _write(self, chat: Sequence[Message], json_schema: str) -> Written:
-        sampling = Sampling.merge(_DEFAULTS, self.settings.sampling)
+        sampling = sampling_of(self.settings)
         decoding = replace(sampling.decoding, json_schema=json_schema)
         seed = seed_from(self.config.seed, *(message.content for message in chat))
         request = Request(tuple(chat), decoding, sampling.max_tokens, seed)

@@ -29,6 +29,8 @@ from cotfaith.runs.placing import place_runner
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import job_key
 from cotfaith.runs.snapshot import Snapshot
+from cotfaith.studies import probing
+from cotfaith.studies.rationalization.settings import is_matched
 
 # Taken for a hub data set that is not in the catalogue and has no `n`, and for a recorded file.
 UNKNOWN_ITEMS = 2000
@@ -39,12 +41,15 @@ _SHORT = Sampling(max_tokens=512)
 # be empty, and retries still finish several times this share.
 _LIKELY_SHARE = {"followups": 0.15}
 
-Certainty = Literal["exact", "bound", "guess"]
+Certainty = Literal["exact", "bound", "pilot", "guess"]
 
 
 @dataclass(frozen=True)
 class Part:
-    """What one round asks about one data set in one language, or about no data set."""
+    """What one round asks about one data set in one language, or about no data set.
+
+    `most` is its load if every reply uses all of its token budget.
+    """
 
     study: str
     subject: str
@@ -52,6 +57,7 @@ class Part:
     items: int
     samples: int
     load: Load
+    most: Load
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,10 @@ class Demand:
     @property
     def load(self) -> Load:
         return sum((part.load for part in self.parts), Load())
+
+    @property
+    def most(self) -> Load:
+        return sum((part.most for part in self.parts), Load())
 
 
 def _load(count: int, round_: Round | Review, is_first: bool, sampling: Sampling) -> Load:
@@ -83,6 +93,13 @@ def _load(count: int, round_: Round | Review, is_first: bool, sampling: Sampling
     else:
         read, written = PROMPT_TOKENS, reply
     return Load(count, count * read, count * written)
+
+
+def _most(count: int, round_: Round | Review, is_first: bool, sampling: Sampling) -> Load:
+    """A forced answer is asked for a second time if it leaves its box empty."""
+    whole = replace(sampling, max_tokens=round(sampling.max_tokens / TYPICAL_SHARE))
+    is_forced = type(round_) is Round and round_.edits and not (is_first or round_.resumes)
+    return _load(count * (2 if is_forced else 1), round_, is_first, whole)
 
 
 @dataclass(frozen=True)
@@ -148,7 +165,7 @@ class Forecast:
             for table, items, sampling in self._tables(wave, study, subject):
                 if isinstance(round_, Round) and round_.only_if and not round_.only_if(sampling):
                     continue
-                sizes = items or UNKNOWN_ITEMS, sampling.samples
+                sizes = items or config.limit or UNKNOWN_ITEMS, sampling.samples
                 if isinstance(round_, Round) and round_.most_items is not None:
                     sizes, is_exact = (min(math.prod(sizes), round_.most_items), 1), False
                 else:
@@ -156,10 +173,20 @@ class Forecast:
                 count = math.prod(sizes) * round_.most
                 key = round_.rule, table or study, replace(sampling, samples=1)
                 if count > (parts[key].load.requests if key in parts else 0):
-                    load = _load(count, round_, is_first, sampling)
-                    parts[key] = Part(study, subject, table, *sizes, load)
+                    load, most = (it(count, round_, is_first, sampling) for it in (_load, _most))
+                    parts[key] = Part(study, subject, table, *sizes, load, most)
         certainty: Certainty = "guess" if not is_known else "exact" if is_exact else "bound"
         return Demand(list(parts.values()), certainty)
+
+    def probing(self, subject: str) -> Demand:
+        """It reads each question once, and writes nothing."""
+        config, parts = self.run.config, []
+        tables = [it for it in config.tables(probing.NAME) if not is_matched(config, it[0])]
+        for table in tables:
+            items = self._items[table] or UNKNOWN_ITEMS
+            load = Load(items, items * PROMPT_TOKENS)
+            parts.append(Part(probing.NAME, subject, table, items, 1, load, load))
+        return Demand(parts, "bound" if all(self._items[it] for it in tables) else "guess")
 
     def shards(self, wave: str, subject: str, runner: str) -> int:
         cluster, placement = self.run.snapshot.cluster, self.placements.get(runner)

@@ -28,7 +28,7 @@ def differences(one: Snapshot, other: Snapshot) -> list[str]:
     return ["prompts" if it == "languages" else it for it in first if first[it] != second[it]]
 
 
-def _last_stamp(paths: Paths) -> str:
+def last_stamp(paths: Paths) -> str:
     if controller := Controller.read(paths):
         return controller.snapshot
     with suppress(FileNotFoundError, UserError):
@@ -89,7 +89,7 @@ class Source(BaseModel):
     def check(self, snapshot: Snapshot) -> None:
         """A copy of a config, with the same settings, has the same results and may share them."""
         paths, rival = self._paths, self._rival()
-        if not rival or not (stamp := _last_stamp(paths)):
+        if not rival or not (stamp := last_stamp(paths)):
             return
         with suppress(UserError):
             if not differences(Snapshot.read(paths.snapshot(stamp)), snapshot):
@@ -103,7 +103,7 @@ class Source(BaseModel):
     def note(self) -> None:
         """For a run that has passed the check, and starts."""
         owner = self._owner()
-        if not owner or owner._is_gone or self._is_like(owner) or not _last_stamp(self._paths):
+        if not owner or owner._is_gone or self._is_like(owner) or not last_stamp(self._paths):
             write_text(self._paths.source, self.model_dump_json(indent=1))
 
     def as_config_file(self) -> Path:

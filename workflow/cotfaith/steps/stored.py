@@ -3,24 +3,50 @@
 Nothing is downloaded. A wave can be counted once all that it is planned from is stored.
 """
 
+import collections
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from cotfaith.cluster.timing import Load
 from cotfaith.errors import UserError
 from cotfaith.generation.segments import SUFFIX, read_header
-from cotfaith.record_files import read_stamp
+from cotfaith.record_files import read_columns, read_stamp
+from cotfaith.records import Trial
 from cotfaith.runs.looping import Start
 from cotfaith.runs.run import Run
+from cotfaith.runs.schedule import gives_responses
+from cotfaith.runs.work import Planned
 from cotfaith.steps import generating
 from cotfaith.steps.driver import Driver
+
+# Work that is alike in length: its data set, if it has one, and its condition or rule.
+Kind = tuple[str, str]
+
+
+def kinds_in(run: Run, subject: str) -> Callable[[Planned], Kind]:
+    @cache
+    def datasets() -> dict[str, str]:
+        waves = filter(gives_responses, run.schedule.waves(subject))
+        files = filter(Path.exists, (run.paths.outcome(it, subject) for it in waves))
+        return {id_: name for it in files for id_, name in read_columns(it, "id", "dataset")}
+
+    def kind_of(planned: Planned) -> Kind:
+        if isinstance(planned, Trial):
+            return planned.item.dataset, planned.condition
+        if isinstance(planned, Start):
+            return planned.source.dataset, planned.rule
+        return datasets().get(planned.about, ""), planned.rule
+
+    return kind_of
 
 
 @dataclass(frozen=True)
 class Count:
     stored: int
     missing: Load
+    waiting: Mapping[Kind, int]
     is_bound: bool = False
 
 
@@ -53,8 +79,10 @@ class Counter(Driver):
         self.need(self.model, runner)
         total, waiting = generating.missing(self.run, wave, subject, self.run.desk(runner))
         load = sum((own for _, _, own in waiting), Load())
+        kind_of = kinds_in(self.run, subject)
+        kinds = collections.Counter(kind_of(it) for it, _, _ in waiting)
         is_bound = any(isinstance(it, Start) for it, _, _ in waiting)
-        self._counts[wave, subject, runner] = Count(total - len(waiting), load, is_bound)
+        self._counts[wave, subject, runner] = Count(total - len(waiting), load, kinds, is_bound)
 
     def outcome(self, wave: str, subject: str) -> None:
         """Only if that needs no model."""
@@ -70,9 +98,11 @@ class Counter(Driver):
                 raise _Unknown
         super().outcome(wave, subject)
 
-    def count(self, wave: str, subject: str, runner: str) -> Count | None:
+    def count(
+        self, wave: str, subject: str, runner: str, even_if_empty: bool = False
+    ) -> Count | None:
         try:
-            if self.has_any(runner):
+            if even_if_empty or self.has_any(runner):
                 self.need(self._count, wave, subject, runner)
         except _Unknown:
             pass
