@@ -101,8 +101,8 @@ def _cost(forecast: Forecast, counter: Counter, pilot: Pilot | None, job: Job) -
             requests, certainty = stored + load.requests, "pilot"
     speed = known_speed(run, wave, placement) if placement and load.requests else None
     hours = (speed.seconds_for if speed else seconds)(load, placement) / 3600 if placement else 0
-    where = placement, shards, hours, speed
-    return JobCost(*job, requests, certainty, stored, *where, tokens, bool(outlook), settings.price)
+    cost = JobCost(*job, requests, certainty, stored, placement, shards, hours, speed, tokens)
+    return replace(cost, from_pilot=bool(outlook), price=settings.price)
 
 
 def _of_probing(forecast: Forecast, run: Run, subject: str) -> JobCost:

@@ -83,7 +83,7 @@ def _of_estimate(
 
 
 def _main_rows(estimates: Sequence[Estimate], study: str, measure: Measure) -> list[Estimate]:
-    rows = {"study": (study,), "group": ("",), **measure.rows}.items()
+    rows = [("study", (study,)), ("group", ("",)), *measure.rows.items()]
     own = [it for it in estimates if all(getattr(it.key, axis) in kept for axis, kept in rows)]
     return [it for it in own if POOLED not in (it.key.dataset, it.key.model)]
 

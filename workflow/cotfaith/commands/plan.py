@@ -131,12 +131,12 @@ def make_plan(
     small = _pilot_of(run, files, overrides)
     with TemporaryDirectory(prefix="cotfaith-") as scratch:
         counter = Counter(Run(snapshot, Path(scratch, "run")))
-        pilot = small and Pilot(Counter(Run(small.snapshot, Path(scratch, "pilot"))), counter)
+        own = Counter(Run(small.snapshot, Path(scratch, "pilot"))) if small else None
         _read_own_files(counter.run, counter)
-        costs = list(job_costs(forecast, counter, pilot))
+        costs = list(job_costs(forecast, counter, Pilot(own, counter) if own else None))
     runners, waves = list(config.runners), [*WAVES, ACTIVATIONS]
     costs.sort(key=lambda it: (runners.index(it.runner), waves.index(it.wave)))
-    limit, spent = small and small.config.limit, total_spent(run).usd
+    limit, spent = small.config.limit if small else None, total_spent(run).usd
     found = detection(run, small, detect) if detect else None
     return Plan(config, where, costs, limit, spent, list(counter.problems), found)
 
