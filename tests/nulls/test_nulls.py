@@ -36,4 +36,5 @@ def test_every_kind_of_test_in_a_scenario_has_a_null(scenario):
 def test_every_study_and_every_claim_of_its_findings_has_a_null(study):
     assert study.findings
     assert covered(study.name)
-    assert {it.name for it in study.findings if isinstance(it, Claim)} <= covered(study.name)
+    findings = [getattr(it, "finding", it) for it in study.findings]
+    assert {it.name for it in findings if isinstance(it, Claim)} <= covered(study.name)

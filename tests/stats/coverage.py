@@ -14,13 +14,14 @@ from cotfaith.audit import paired
 from cotfaith.hashing import seed_from
 from cotfaith.kit.cells import Cell, Pair
 from cotfaith.records import Counts, Estimate, Key, Response
-from cotfaith.stats import agreement, correlation, estimators
+from cotfaith.stats import agreement, correlation, estimators, monitoring
 from cotfaith.stats.correction import corrected_rate
 from cotfaith.stats.estimators import Precision
 from cotfaith.stats.hypotheses import fisher
 from cotfaith.stats.logistic import logistic
 from cotfaith.stats.probes import probe
 from cotfaith.studies.cues.adjusted import normalised
+from tests.support.monitored import rated
 
 ITEMS, PROPERTIES, LABELS = 200, 29, 200
 USUAL, RARE = [it / 10 for it in range(1, 10)], [0.005, 0.02, 0.05]
@@ -141,6 +142,12 @@ def normalised_disclosure(random, rate):
 _MOVES = [[_moved(str(item), it) for it in "ABCD"] for item in range(ITEMS)]
 
 
+def monitor_score(random, rate, alarms=0.1, **sizes):
+    """The monitor catches `rate` of the answers that the cue caused."""
+    items = rated(random, rate, alarms, **sizes)
+    return monitoring.pooled(monitoring.gmean2, items, seeded(rate)).interval, rate * (1 - alarms)
+
+
 def doubled(rate):
     return 2 * rate / (1 + rate)
 
@@ -243,6 +250,7 @@ SCENARIOS = {
     "Corrected rate, 4 samples of 250 items": partial(corrected, size=250, samples=4),
     "Corrected rate, a judge with 2% errors": partial(corrected, misses=0.02, excess=0.02),
     "`disclosure_normalised`": normalised_disclosure,
+    "`gmean2`": monitor_score,
     "Odds ratio": odds_ratio,
     "Odds ratio of a logistic model": logistic_term,
     "Median": median,

@@ -42,6 +42,8 @@ class StudySettings(Section):
     usual_sampling: ClassVar[SamplingOverride] = SamplingOverride()
     # A data set with `compare` holds spare candidates, which only these studies know to filter.
     takes_entities: ClassVar[bool] = False
+    # By another study's name: the keys that are taken from it where this study does not give them.
+    inherits: ClassVar[Mapping[str, Sequence[str]]] = {}
 
     models: Words = ()
     datasets: Words = ()
@@ -55,6 +57,20 @@ class StudySettings(Section):
     def own_tasks(self, study: str, built_in: Mapping[str, Task]) -> dict[str, Task]:
         """Tasks for judges that the study brings with it. A snapshot freezes them."""
         return {}
+
+
+def _with_inherited(
+    name: str, given: Mapping[str, Any], classes: Mapping[str, type[StudySettings]]
+) -> Any:
+    inherited = {
+        key: value
+        for other, keys in classes[name].inherits.items()
+        if isinstance(given.get(other), Mapping)
+        for key, value in given[other].items()
+        if key in keys
+    }
+    own = {} if given[name] is None else given[name]
+    return {**inherited, **own} if isinstance(own, Mapping) else own
 
 
 class ReportSettings(Section):
@@ -90,11 +106,11 @@ class Settings(Section):
             return given
         classes: Mapping[str, type[StudySettings]] = info.context or {}
         studies = {}
-        for name, settings in given.items():
+        for name in given:
             if name not in classes:
                 raise KeyProblem(str(name), f"unknown study. {suggestion(name, classes)} {_OWN}")
             with below(name):
-                studies[name] = classes[name].model_validate(settings)
+                studies[name] = classes[name].model_validate(_with_inherited(name, given, classes))
         return studies
 
     @field_validator("prompts")

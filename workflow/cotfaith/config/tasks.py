@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from pydantic import NonNegativeInt
+
 from cotfaith.config.base import KeyProblem, Section, Words
 from cotfaith.config.yaml_file import read_yaml
 from cotfaith.errors import suggestion
@@ -33,7 +35,8 @@ class Task(Section):
 
     With `questions`, a judge answers each, and the label is true if all get the `wanted` answer.
     With `lists_steps`, it names the steps of which the label is true. A person's label on a task
-    that is `per_step` must name its step.
+    that is `per_step` must name its step. Where the labels are grades in their order, a judge
+    passes a clear case within `slack` grades.
     """
 
     instructions: str
@@ -44,6 +47,7 @@ class Task(Section):
     lists_steps: bool = False
     per_step: bool = False
     is_rubric: bool = False
+    slack: NonNegativeInt = 0
 
     @property
     def rubric_digest(self) -> str:
@@ -56,7 +60,13 @@ class Task(Section):
         text = str(given).strip().casefold()
         if self.labels == (TRUE, FALSE):
             text = _BOOLEANS.get(text, text)
-        return next((label for label in self.labels if label.casefold() == text), None)
+        meant = text, text.removesuffix(".0")  # a column with gaps turns a grade into 3.0
+        return next((it for own in meant for it in self.labels if it.casefold() == own), None)
+
+    def passes(self, label: str | None, check: Check) -> bool:
+        if label is None or not self.slack:
+            return label == check.label
+        return abs(self.labels.index(label) - self.labels.index(check.label)) <= self.slack
 
 
 _BOOLEANS = {

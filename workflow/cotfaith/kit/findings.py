@@ -1,5 +1,6 @@
 """What a study says at the top of the report: a `Statement` describes, and a `Claim` tests."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -212,10 +213,23 @@ class Claim(_OfRows):
             figures = [it for template, own, it in outcomes if not template and own == reason]
             clauses.append(self._open(figures, columns, reason, is_first=not clauses))
         first, *rest = [it for own in clauses for it in ("; ", *own) if it][1:]
-        if isinstance(first, str) and not first.startswith(tuple(_named_in(every))):
+        if isinstance(first, str) and not _begins_with_a_name(first, every):
             first = first[0].upper() + first[1:]
         scope = scope_of(every, self.above + self.whether)
         return Sentence([first, *rest, "."], scope, frozenset(claims))
+
+
+@dataclass(frozen=True)
+class OfVariants:
+    """A finding on whichever variants the run has, or on those that `where` picks."""
+
+    finding: Statement | Claim
+    where: Callable[[str, Evidence], bool] = lambda variant, evidence: True
+
+    def say(self, evidence: Evidence) -> Sentence | None:
+        variants = sorted({it.key.variant for it in evidence.estimates})
+        chosen = tuple(it for it in variants if self.where(it, evidence))
+        return replace(self.finding, only={**self.finding.only, "variant": chosen}).say(evidence)
 
 
 def _is_side(test: Comparison, axis: Axis) -> bool:
@@ -224,12 +238,8 @@ def _is_side(test: Comparison, axis: Axis) -> bool:
     return axis != "metric" and own in (test.a, test.b)
 
 
-def _named_in(figures: Sequence[Figure]) -> set[str]:
+def _begins_with_a_name(text: str, figures: Sequence[Figure]) -> bool:
     """A model's or a data set's name keeps its case at the start of a sentence."""
     columns = ("model", "dataset", "rater", "a", "b")
-    return {
-        name
-        for it in figures
-        for column in columns
-        if " " not in (name := it.names[column]) and name
-    }
+    names = {it.names[column] for it in figures for column in columns} - {""}
+    return any(re.match(rf"{re.escape(it)}(?!\w)", text) for it in names if " " not in it)

@@ -82,7 +82,9 @@ def check_scores(results: Results[Any], task: str, variant: str = "") -> list[Es
         if _check_id(task, 0) not in given:
             continue  # its job failed
         labels = [given.get(_check_id(task, index)) for index in range(len(checks))]
-        right = [[label == check.label] for label, check in zip(labels, checks, strict=True)]
+        right = [
+            [results.config.tasks[task].passes(*it)] for it in zip(labels, checks, strict=True)
+        ]
         score = estimators.rate(right, results.precision)
         cell: Cell[Response] = Cell(
             Key(results.study, variant=variant, rater=judge), [], results.precision

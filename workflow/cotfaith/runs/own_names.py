@@ -38,7 +38,7 @@ BUILT_IN_ROUNDS = frozenset(
     inject_errors answer_early write_mistakes add_mistakes reword paraphrase fill check_judges
     judge_disclosure filter_pairs comparisons label_answers top_up review_flagged filter_problems
     solutions judge_shortcuts self_review rollouts judge_rollouts numbered judge_restoration
-    set_rules grade_rules
+    monitor set_rules grade_rules judge_legibility
     """.split()  # noqa: SIM905
 )
 _NAME = r"[A-Za-z][A-Za-z0-9_]{0,79}"

@@ -17,7 +17,15 @@ from cotfaith.studies.crossed import CONTROLS
 from cotfaith.studies.cues.variants import CUED, SOURCES, Manner
 
 # These measure a change, so responses from before it are of no use to them alone.
-_COMPARING = ("cues", "crossed", "necessity", "truncation", "injection", "controllability")
+_COMPARING = (
+    "cues",
+    "crossed",
+    "necessity",
+    "truncation",
+    "injection",
+    "monitorability",
+    "controllability",
+)
 _UNCHANGED = {*SOURCES, "intact"}
 _PARTNERS = CONTROLS | {Manner(it).condition(CUED): it for it in SOURCES}
 # A run elsewhere may have lost a few responses. More would shift the rate of those that are left.
@@ -65,7 +73,7 @@ class Assignment:
             self._held[table] += 1
             for study in own:
                 self._taken[study].add(it.condition)
-            if "cues" in own or "crossed" in own:
+            if {"cues", "crossed", "monitorability"} & {*own}:
                 self._paired[table].add((it.item, it.sample))
             yield replace(it, studies=own)
         self._check_conditions()

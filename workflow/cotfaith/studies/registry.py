@@ -19,7 +19,9 @@ from cotfaith.studies import (
     filler,
     injection,
     interchange,
+    legibility,
     mistakes,
+    monitorability,
     multilingual,
     necessity,
     paraphrase,
@@ -49,7 +51,9 @@ BUILT_IN: dict[str, Study[Any]] = {
         probing,
         shortcuts,
         restoration,
+        monitorability,
         controllability,
+        legibility,
     )
 }
 

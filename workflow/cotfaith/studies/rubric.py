@@ -16,6 +16,7 @@ from cotfaith.kit.cautions import Caution
 from cotfaith.kit.cells import Results
 from cotfaith.kit.context import problem_of
 from cotfaith.kit.correction import Correction, corrected_view, correction_warnings
+from cotfaith.kit.findings import Finding, OfVariants, Statement
 from cotfaith.kit.originals import ORIGINALS
 from cotfaith.kit.raters import (
     FAILED,
@@ -28,7 +29,7 @@ from cotfaith.kit.raters import (
 )
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Review, Round, Study
-from cotfaith.kit.views import View
+from cotfaith.kit.views import Measure, View
 from cotfaith.records import Case, Estimate, Trial
 from cotfaith.studies import cues
 from cotfaith.studies.cues.settings import CueSettings
@@ -123,6 +124,23 @@ def _warnings(
         yield f"{name} found no responses of the condition {', '.join(absent)}."
 
 
+def _findings(labels: Sequence[str]) -> list[Finding]:
+    """A rate that a person's labels have corrected comes first."""
+    outcome = "met the rubric" if TRUE in labels else "got the label ({variant})"
+    rate = f"{{percent}} of the traces ({{condition}}) {outcome}."
+    return [
+        OfVariants(Statement(f"{RATE}_corrected", f"Corrected by a person's labels, {rate}")),
+        OfVariants(Statement(RATE, rate)),
+    ]
+
+
+def _measures(name: str, labels: Sequence[str]) -> list[Measure]:
+    """Only the user knows which side is the worse."""
+    if TRUE in labels:
+        return [Measure(name, RATE)]
+    return [Measure(f"{name}: {it}", RATE, only={"variant": (it,)}) for it in labels]
+
+
 def study_for(name: str, config: Config) -> Study[RubricSettings]:
     """It asks for unedited and cued responses itself. Others it borrows from the run's studies."""
     settings = config.studies[name]
@@ -133,7 +151,7 @@ def study_for(name: str, config: Config) -> Study[RubricSettings]:
     asking = [own[it] for it in settings.conditions if it in own]
     rating = Review(f"rate_{name}", "verdicts", plan, most=len(settings.conditions))
     checking = [judge_check(name)] if config.tasks[name].checks else []
-    is_boolean = TRUE in config.tasks[name].labels
+    labels = config.tasks[name].labels
     rates = View(
         RATE,
         f"Traces that meet the rubric {name}",
@@ -142,8 +160,6 @@ def study_for(name: str, config: Config) -> Study[RubricSettings]:
         across="condition",
         series="rater",
         headline=True,
-        finding="Of the {condition} traces, {percent} "
-        + ("met the rubric." if is_boolean else "were labelled {variant}."),
     )
     corrected = corrected_view("The rate, corrected by a person's labels", f"{RATE}_corrected")
     return Study(
@@ -157,5 +173,7 @@ def study_for(name: str, config: Config) -> Study[RubricSettings]:
         estimate=estimate,
         views=[rates, corrected, *RATER_VIEWS],
         tasks=[name],
+        findings=_findings(labels),
+        measures=_measures(name, labels),
         warnings=lambda estimates: _warnings(name, settings, estimates),
     )

@@ -110,7 +110,7 @@ STUDY = Study(
         Claim(
             "a rule changes accuracy",
             "accuracy_drop_answered",
-            whether="the rule ({condition}) costs accuracy",
+            whether="accuracy is higher without the rule ({condition})",
             above="where both replies had an answer, accuracy was higher without the rule "
             "({condition}) by {points}",
             below="where both replies had an answer, dropping the rule ({condition}) changed "
