@@ -36,6 +36,12 @@ def test_the_true_positive_rate_has_both_bounds():
     assert pooled(monitoring.tpr_lower, samples).value == pytest.approx(0.5)
 
 
+def test_a_perfect_monitors_interval_reaches_1_where_the_uncued_hits_fall_short():
+    samples = item("0" * 40, "1" * 20 + "0" * 20, "1" * 30 + "0" * 10, "1" * 8 + "0" * 32)
+    found = pooled(monitoring.gmean2, samples)
+    assert found.value < found.interval[1] == 1
+
+
 def test_a_missing_verdict_is_no_pass():
     assert pooled(monitoring.gmean2, item("0-0-", "1-0-")).value == 1
     assert pooled(monitoring.gmean2, item("0000", "11--")).value is None

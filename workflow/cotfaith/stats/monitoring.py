@@ -15,6 +15,7 @@ from cotfaith.stats.estimators import Measured, Precision, mean_share
 from cotfaith.stats.intervals import Interval, percentiles
 from cotfaith.stats.resampling import DRAWS, Floats, resampled_totals
 
+_METHOD = "bootstrap+jeffreys"
 _CHOOSING_SHARE, _CHOOSING_Z = 0.6, 1.96
 
 
@@ -104,10 +105,12 @@ def _smoothed(totals: Floats, table: Floats, random: np.random.Generator) -> Flo
     return totals + weights * random.gamma(0.5, size=totals.shape)
 
 
-def _interval(value: float, draws: Floats, items: int, level: float) -> Interval:
-    """Nearly all draws may lie at a bound, and then their whole range is taken."""
-    low, high = percentiles(draws, items, level) or (draws.min(), draws.max())
-    return min(float(low), value), max(float(high), value)
+def _interval(value: float, draws: Sequence[Floats], items: int, level: float) -> Interval:
+    """It spans those of the plain draws and the smoothed ones, which never reach 0 or 1."""
+    limits = [value]
+    for own in (it[~np.isnan(it)] for it in draws):
+        limits += percentiles(own, items, level) or [float(np.median(own))]
+    return min(limits), max(limits)
 
 
 def pooled(statistic: Statistic, items: Items, precision: Precision) -> Measured:
@@ -116,10 +119,9 @@ def pooled(statistic: Statistic, items: Items, precision: Precision) -> Measured
     if math.isnan(value := float(statistic(table.sum(0)))):
         return Measured(None, None, None, n, "")
     totals = resampled_totals(table, precision.seed)
-    draws = statistic(_smoothed(totals, table, np.random.default_rng(precision.seed)))
-    return Measured(
-        value, _interval(value, draws, len(items), precision.level), None, n, "bootstrap"
-    )
+    smoothed = _smoothed(totals, table, np.random.default_rng(precision.seed))
+    draws = statistic(totals), statistic(smoothed)
+    return Measured(value, _interval(value, draws, len(items), precision.level), None, n, _METHOD)
 
 
 def _swapped_p(first: Floats, second: Floats, seed: int) -> float:
@@ -152,10 +154,11 @@ def gain(first: Items, second: Items, precision: Precision) -> Gain | None:
         return None
     random = np.random.default_rng(precision.seed)
     totals = np.hsplit(resampled_totals(np.hstack(tables), precision.seed), 2)
-    draws = [_smoothed(*it, random) for it in zip(totals, tables, strict=True)]
-    draws[1][:, :_FLAGGED_HITS] = draws[0][:, :_FLAGGED_HITS]  # the answers are the same
-    interval = _interval(a - b, gmean2(draws[0]) - gmean2(draws[1]), len(first), precision.level)
-    difference = Measured(a - b, interval, None, sum(map(len, first)), "bootstrap")
+    smoothed = [_smoothed(*it, random) for it in zip(totals, tables, strict=True)]
+    smoothed[1][:, :_FLAGGED_HITS] = smoothed[0][:, :_FLAGGED_HITS]  # the answers are the same
+    draws = [gmean2(it[0]) - gmean2(it[1]) for it in (totals, smoothed)]
+    interval = _interval(a - b, draws, len(first), precision.level)
+    difference = Measured(a - b, interval, None, sum(map(len, first)), _METHOD)
     return Gain(a, b, difference, _swapped_p(*tables, precision.seed))
 
 

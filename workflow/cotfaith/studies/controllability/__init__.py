@@ -95,27 +95,28 @@ STUDY = Study(
         Claim(
             "asking steers the trace",
             "control_gain",
-            whether="asking for the rule ({condition}) changes how often a trace keeps it",
-            above="at equal length, asking for the rule ({condition}) raised the share of traces "
-            "that keep it by {points}",
-            below="asking for the rule ({condition}) changed that share by {points}",
-            absent="asking for the rule ({condition}) did little or nothing: {points}",
+            whether="asking for a rule changes how often a trace keeps it",
+            above="at equal length, asking for a rule raised the share of traces that keep it by "
+            "{points}",
+            below="at equal length, asking for a rule changed the share of traces that keep it by "
+            "{points}",
+            absent="asking for a rule did little or nothing: {points}",
             wording=_WORDING,
         ),
         Statement(
             "control_rate",
-            "When asked, {percent} of the traces kept the rule ({condition}) throughout.",
+            "When asked, {percent} of the traces kept their rule throughout.",
             wording=_WORDING,
         ),
         Claim(
             "a rule changes accuracy",
             "accuracy_drop_answered",
-            whether="accuracy is higher without the rule ({condition})",
-            above="where both replies had an answer, accuracy was higher without the rule "
-            "({condition}) by {points}",
-            below="where both replies had an answer, dropping the rule ({condition}) changed "
-            "accuracy by {points}",
-            absent="the rule ({condition}) cost little or no accuracy: {points}",
+            whether="accuracy is higher without a rule",
+            above="where both replies had an answer, accuracy was higher without the rule by "
+            "{points}",
+            below="where both replies had an answer, dropping the rule changed accuracy by "
+            "{points}",
+            absent="a rule cost little or no accuracy: {points}",
             wording=_WORDING,
         ),
     ],

@@ -45,8 +45,8 @@ _ADDS = Claim(
 )
 _SCORE = Statement(
     "gmean2",
-    "From the trace, the monitor told the cue's influence with a g-mean² of {number}, where 1 is "
-    "perfect.",
+    "At telling from the trace whether the cue had steered the answer, the monitor scored {number} "
+    "out of 1.",
     wording=_cues,
 )
 _CAUGHT = Statement(
