@@ -32,6 +32,8 @@ _INTERVALS = {
     "jackknife": "Student's t on the logarithm, with the error from leaving out each property"
     ", its variance times 1 + min(fvu, 1)",
     "mover": "recovered from the intervals of its parts (MOVER)",
+    "jeffreys": "the same of draws with a random half count more of each kind, as under Jeffreys' "
+    "prior",
     "fisher-z": "Fisher's transformation, tanh(atanh(r) ± z/√(n - 3))",
     "permutation": "percentiles of seeded shuffles",
 }

@@ -141,7 +141,6 @@ STUDY = Study(
             "Of the traces that have so many words, the share that has kept the rule until then.",
             metrics=("control_survival",),
             across="variant",
-            shape="curve",
             x_label="words",
             sequence=_CONDITIONS,
         ),
