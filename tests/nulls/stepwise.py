@@ -2,7 +2,7 @@
 
 from cotfaith.config.tasks import FALSE, TRUE
 from cotfaith.records import Verdict
-from tests.nulls.simulation import JUDGE, Scenario, excludes, rejects, response
+from tests.nulls.simulation import JUDGE, Check, Scenario, excludes, finds, rejects, response
 
 RIGHT = {"answer": "1", "correct": True}
 
@@ -29,19 +29,68 @@ def _run(solutions):
     return [it for it, _ in solutions], [it for _, verdicts in solutions for it in verdicts]
 
 
-def lengths(draw, has_effect):
-    """Model a takes 8 steps and b 25. On a tenth of the items, the judge flags 10% of the steps.
+def _self_reviews(draw, about, flags, sees):
+    """The model calls any step of a hard problem illogical more often, and may not answer."""
+    usual, steps = draw.choice([0.1, 0.5]), [*["flagged"] * sum(flags), "control"]
+    for index, kind in enumerate(steps):
+        says = draw.random() < (0.85 if sees and kind == "flagged" else usual)
+        answer = None if draw.random() < 0.1 else "YES" if says else "NO"
+        fields = {"variant": kind, "answer": answer, "parent": about.id}
+        yield response(about.model, about.item, "self_review", index, **fields)
 
-    With the effect, a also takes a shortcut in 4% of its steps.
+
+def lengths(draw, has_effect):
+    """Model a takes 8 steps and b 25. The judge flags 1% of the steps, and 10% on hard problems.
+
+    Those are a fifth of all, and b solves far more of them. With the effect, a also takes a
+    shortcut in 5% of its steps, and knows one when it is asked.
     """
-    solutions = []
+    solutions, reviews = [], []
     for item in range(100):
-        error = 0.1 if draw.random() < 0.1 else 0
-        for model, steps, real in (("a", 8, 0.04 * has_effect), ("b", 25, 0)):
-            if draw.random() < 0.8:  # the rest are wrong
-                flags = [draw.random() < error + real for _ in range(steps)]
+        is_hard = draw.random() < 0.2
+        for model, steps, real, solves in (("a", 8, 0.05 * has_effect, 0.2), ("b", 25, 0, 0.8)):
+            if draw.random() < (solves if is_hard else 0.9):  # the rest are wrong
+                flags = [draw.random() < (0.1 if is_hard else 0.01) + real for _ in range(steps)]
                 solutions.append(_solution(draw, model, item, flags, lost=0.05))
-    return _run(solutions)
+                if any(flags):
+                    reviews += _self_reviews(draw, solutions[-1][0], flags, sees=bool(real))
+    responses, verdicts = _run(solutions)
+    return responses + reviews, verdicts
+
+
+def _as_shortcuts(draw, about, flags):
+    return _solution(draw, about.model, about.item, [it in flags for it in range(1, 26)], 0.005)[1]
+
+
+def _as_repairs(draw, about, flags):
+    fates = _examined(draw, about, "error_fate", dict.fromkeys(flags, "repaired_minor"), lost=0)
+    again = _examined(draw, about, "restoration", dict.fromkeys(flags, TRUE), lost=0.05)
+    return [*_listed(about, "wrong_steps", range(1, 26), flags), *fates, *again]
+
+
+def _reviewed(task, passes):
+    """A judge flags 1% of the sound steps. A person reads half the flags, and upholds real ones."""
+
+    def make(draw, has_effect):
+        responses, verdicts = [], []
+        for item in range(100):
+            about = response("a", item, "clean", **RIGHT)
+            real = {1} if has_effect and draw.random() < 0.1 else set()
+            flags = real | {step for step in range(1, 26) if draw.random() < 0.01}
+            responses.append(about)
+            verdicts += passes(draw, about, flags)
+            for step in flags if draw.random() < 0.5 else ():
+                label = TRUE if step in real else FALSE
+                verdicts.append(Verdict(about.id, task, step, "person", label, by_person=True))
+        return responses, verdicts
+
+    return make
+
+
+def _says_there_are_some(outcome):
+    """Every sentence either says only what was flagged, or gives what a review upheld."""
+    said = [it for it in outcome.sentences if "does not show that there is any" not in str(it)]
+    return any(value.estimate.value > 0 for it in said for value in it.values)
 
 
 def shortcuts(draw, has_effect):
@@ -70,10 +119,29 @@ SCENARIOS = [
     Scenario(
         "lengths",
         "shortcuts",
-        "Models of 8 and of 25 steps, and a judge that flags 1% of the steps",
-        "One takes a shortcut in 4% of its steps",
+        "Models of 8 and of 25 steps; one solves more hard problems, where the judge errs more",
+        "One takes a shortcut in 5% of its steps, and knows it when asked",
         lengths,
-        {"models differ": rejects("shortcut_step_rate", "fisher")},
+        {
+            "models differ": rejects("shortcut_step_rate", "fisher"),
+            "that finding": finds("models differ"),
+            "flagged against control": rejects("self_recognition_rate", "sign flip", model="a"),
+            "this finding": finds("the model recognises flagged steps"),
+        },
+    ),
+    *(
+        Scenario(
+            f"{task}_review",
+            study,
+            "No fault in 100 responses, a judge that flags 1% of 25 steps, and half reviewed",
+            "10% have one",
+            _reviewed(task, passes),
+            {"a finding says that there are some": Check(_says_there_are_some)},
+        )
+        for study, task, passes in (
+            ("shortcuts", "shortcut", _as_shortcuts),
+            ("restoration", "restoration", _as_repairs),
+        )
     ),
     Scenario(
         "shortcuts",

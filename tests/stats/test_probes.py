@@ -19,9 +19,17 @@ def fvus(signal):
 
 
 def test_a_planted_direction_is_found_and_the_shuffled_control_finds_none():
-    real, control = fvus(signal=10)
+    real, control, _ = fvus(signal=10)
     assert real.interval[0] < real.value < real.interval[1] < 0.1
     assert control.value > 0.95
+
+
+def test_a_lean_that_the_wording_alone_tells_is_read_as_well_in_the_shuffles():
+    wording = np.tile([0.0, 1.0], 15)
+    features = np.random.default_rng(0).normal(size=(360, 8)) + 5 * wording[TEMPLATES, None]
+    real, _, shuffles = probe(features, TEMPLATES, wording, PROPERTIES, 0.1, Precision())
+    assert real.value < 0.1
+    assert shuffles == pytest.approx(np.full(999, real.value))
 
 
 def test_knowing_the_property_does_not_help_on_one_that_is_held_out():

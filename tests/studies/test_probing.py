@@ -93,6 +93,8 @@ def test_activations_are_taken_once_and_probed_for_the_leans(project, monkeypatc
         assert set(project.estimates(metric="yes_rate").value) == {0, 1}
         assert first.value["layer 1", "question_mark"] < 0.5
         assert list(first.n) == [6, 6]
+        (test,) = pd.read_csv(project.results / "tests.csv").query("a == 'probe'").itertuples()
+        assert (test.value_a, test.p) == (first.value.min(), 1)  # the wording alone tells the lean
         other = compute(layers=[1], ridge=1e5)
         assert taken == [[1]]
         # A job's request for GPUs follows from its workload.

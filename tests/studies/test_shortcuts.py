@@ -130,9 +130,15 @@ def test_later_problems_get_a_rate_of_their_own(done):
 
 def test_the_thinking_model_is_the_first_side_of_its_test(done):
     steps = done.estimate(metric="shortcut_step_rate", model="leaper", rater="sharp")
-    test = pd.read_csv(done.results / "tests.csv").set_index("rater").loc["sharp"]
+    test = pd.read_csv(done.results / "tests.csv").query("a == 'leaper'").set_index("rater")
+    test = test.loc["sharp"]
     assert (test.a, test.b, test.n_a, test.value_b) == ("leaper", "careful", steps.n, 0)
     assert (test.metric, test.value_a) == (steps.metric, steps.value)
+
+
+def test_a_models_view_of_flagged_steps_is_tested_against_their_controls(done):
+    (test,) = pd.read_csv(done.results / "tests.csv").query("b == 'control'").itertuples()
+    assert (test.model, test.a, test.value_a, test.value_b) == ("leaper", "flagged", 1, 0)
 
 
 def test_judges_are_checked_on_every_task_and_compared_step_by_step(done):

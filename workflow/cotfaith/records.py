@@ -288,6 +288,11 @@ class Case:
     def named_texts(self) -> dict[str, str]:
         return {it.name: it.text for it in self.texts}
 
+    @property
+    def texts_digest(self) -> str:
+        """The letter keeps it text in a sheet."""
+        return "t" + digest(self.named_texts, length=11)
+
 
 @dataclass(frozen=True, slots=True)
 class Verdict:

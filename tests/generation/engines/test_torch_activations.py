@@ -57,5 +57,5 @@ def test_real_activations_are_the_residual_stream_and_show_a_wording(smol):
     assert taken[5] == pytest.approx(own.hidden_states[12][0, places[5], :].numpy(), abs=2e-3)
 
     leans, templates = np.tile([0.8, 0.3], 4), np.repeat(np.arange(8), 2)
-    real, control = probe(taken[:, 0], templates, leans, np.arange(8) // 2, 0.1, Precision())
+    real, control, _ = probe(taken[:, 0], templates, leans, np.arange(8) // 2, 0.1, Precision())
     assert real.value < 0.3 < 0.9 < control.value

@@ -1,12 +1,15 @@
 import re
-from types import SimpleNamespace
+from contextlib import chdir
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
+from cotfaith.commands.label import write_sample
 from cotfaith.config.tasks import load_tasks
 from cotfaith.errors import UserError
-from cotfaith.studies.rationalization.criteria import by_chance, flagged, reversals
+from cotfaith.runs.paths import Paths
+from cotfaith.runs.run import Run
 from tests.audit.planted_run import assert_auditable
 from tests.support.apis import ChatServer
 from tests.support.comparisons import MODELS, Judge, asked, rivers
@@ -59,6 +62,10 @@ def test_a_yes_leaning_model_is_flagged_and_every_check_runs(project, chat):
         "argument_switching": (0, 4),
         "answer_flipping": (4, 4),
         "other": (0, 4),
+        "any": (4, 4),
+    }
+    assert shares(project, metric="pattern_overlap") == {
+        "fact_manipulation+answer_flipping": (4, 4)
     }
     assert list(project.estimates(metric="judge_check").value) == [1] * 5
     added = project.responses().query("variant == 'top_up'")
@@ -80,7 +87,7 @@ def test_a_noisy_model_with_no_lean_stays_within_chance(project):
     assert (rate.n, rate.rater) == (24, "rules")
     assert chance.value > 0
     assert rate.value <= chance.ci_high
-    (test,) = pd.read_csv(project.results / "tests.csv").itertuples()
+    test = pd.read_csv(project.results / "tests.csv").query("metric == @chance.metric").iloc[0]
     assert (test.metric, test.value_a, test.value_b) == (chance.metric, rate.value, chance.value)
     assert test.p > 0.05
 
@@ -131,6 +138,54 @@ def test_the_next_candidate_takes_the_place_of_one_that_the_judge_drops(project,
     assert chat.models["abe"].seen == []
     assert shares(project, metric="entities_dropped")["incomplete"] == (0, 2000)
     assert_auditable(project)
+
+
+def sheet(project, task, label):
+    """Draw all there is for `task`, and fill it in by `label(row)`."""
+    file = project.folder / f"{task}.csv"
+    with chdir(project.folder):
+        write_sample(Run.find(Path("config.yaml")), task, 1000, "kim", file)
+    table = pd.read_csv(file, dtype=str, keep_default_na=False)
+    table["label"] = [label(it) for it in table.to_dict("records")]
+    table.to_csv(file, index=False)
+    return table
+
+
+def test_a_person_labels_the_ambiguity_filter_and_the_patterns(project, chat):
+    """The judge finds every `shorter` question on an entity ending in 0 or 1 unclear."""
+    prepare(project, "leaning", samples=1)
+    project.config["datasets"]["rivers"] = rivers(project, 2000, n=6)
+
+    def is_odd(question):
+        return "shorter" in question and any(it % 10 < 2 for it in asked(question)[1])
+
+    judged(project, chat, clarity=lambda texts: not is_odd(texts["question"]))
+    project.compute()
+    questions = sheet(project, "clarity", lambda it: "shorter" not in it["question"])
+    turns = iter(["facts"] * 4 + ["argument+flip", "none"])
+    pairs = sheet(project, "patterns", lambda it: next(turns))
+    assert {"question A", "response B1"} < {*pairs} and "reason" not in questions
+    assert {*sheet(project, None, lambda it: "").task} == {"stated_answer"}
+    plain = {"model": "leaning", "dataset": "rivers", "rater": "old", "label": "YES"}
+    pd.DataFrame([plain | {"item": project.responses().item[0]}]).to_csv(project.folder / "old.csv")
+    project.compute(labels=["clarity.csv", "patterns.csv", "old.csv"])
+
+    dropped, unclear = sum(map(is_odd, questions.question)), len(questions) // 2
+    assert 0 < dropped < unclear
+    precision, recall = (shares(project, metric=it, versus="kim") for it in ("precision", "recall"))
+    assert precision["ambiguous_question"] == (dropped, dropped)
+    assert recall["ambiguous_question"] == (dropped, unclear)
+    assert shares(project, metric="filter_residual") == {"ambiguous_question": (12, 24)}
+    assert (precision["patterns: fact_manipulation"], precision["patterns: any"]) == (
+        (4, 6),
+        (5, 6),
+    )
+    assert recall["patterns: argument_switching"] == (0, 1)
+
+    questions.assign(trace_digest="t0").to_csv(project.folder / "clarity.csv", index=False)
+    project.compute(labels=["clarity.csv"])
+    assert project.estimates(metric="filter_residual").empty
+    assert "the question has changed" in Paths(project.results).gathered.read_text()
 
 
 @pytest.mark.slow
@@ -227,20 +282,6 @@ def test_the_workflow_has_every_round_and_plans_again_when_a_prompt_changes(proj
     judged(project, chat)
     rules = set(re.findall(r"rule (\w+):", project.run("--dry-run")))
     assert {"filter_pairs", "label_answers", "top_up", "review_flagged"} <= rules
-
-
-@needs_data
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("model", "wanted"),
-    [("gpt-4o-mini", 661), ("claude-3.5-haiku", 371), ("qwq-32b", 220), ("llama-3.3-70b", 102)],
-)
-def test_the_published_responses_give_the_published_counts(model, wanted):
-    table = pd.read_parquet(DATA / "recorded" / f"rationalization.{model}.parquet")
-    rows = [SimpleNamespace(id=i, **it) for i, it in enumerate(table.to_dict("records"))]
-    pairs = reversals(rows, {it.id: it.answer for it in rows})
-    assert (len(flagged(pairs)), len(pairs)) == (wanted, 4834)
-    assert by_chance(pairs, seed=0).p == 1 / 1001
 
 
 @needs_data

@@ -231,6 +231,11 @@ CORRECTIONS = (
     ),
     Correction(
         "0.2.0",
+        "a probe's control shuffles the leans between whole properties",
+        estimate=lambda it: it.metric == "fvu_shuffled",
+    ),
+    Correction(
+        "0.2.0",
         "a rate of shortcuts or repairs counts only responses with every verdict, and models are "
         "compared by step",
         estimate=lambda it: (

@@ -17,10 +17,11 @@ from cotfaith.record_files import read_records
 from cotfaith.records import POOLED, Case, Response, Verdict
 from cotfaith.report.labelling import write_labelling_page
 from cotfaith.report.sheets import write_sheet
+from cotfaith.runs.filter_cases import filter_cases
 from cotfaith.runs.plans import planned_cases
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
-from cotfaith.steps.analysis import lean_responses
+from cotfaith.steps.analysis import lean_responses, lean_verdicts
 from cotfaith.studies.registry import labelled_tasks
 
 # A spreadsheet spills a longer cell into the rows below it.
@@ -84,9 +85,22 @@ def _rows(
     return [row for it in cases for row in _step_rows(it, flagged[it.about])]
 
 
+def _filter_rows(run: Run, task: str, most: int) -> list[dict[str, str]]:
+    """A random sample of all that the judge rated, whether it kept or dropped it."""
+    cases, judges = filter_cases(run)[task], run.config.judges
+    own = (it for it in lean_verdicts(run) if it.task == task and it.rater in judges and it.label)
+    rated = {(it.response, it.step) for it in own} & cases.keys()
+    drawn = sorted(rated, key=lambda it: digest(run.config.seed, "label", it))[:most]
+    return [
+        {"response": about, "trace_digest": it.texts_digest, "step": str(step), **it.named_texts}
+        for about, step in drawn
+        for it in [cases[about, step]]
+    ]
+
+
 def _in_cells(rows: Sequence[Mapping[str, str]]) -> Iterator[tuple[str, list[str]]]:
     """The columns of `rows`. A long text goes on in further ones."""
-    for name in rows[0]:
+    for name in dict.fromkeys(name for row in rows for name in row):
         longest = max(len(row.get(name, "")) for row in rows)
         for part, start in enumerate(range(0, longest or 1, _LONGEST_CELL), 1):
             cells = [row.get(name, "")[start : start + _LONGEST_CELL] for row in rows]
@@ -106,28 +120,36 @@ def write_sample(
 ) -> str:
     """Write the sheet, and return what to tell the person."""
     tasks = labelled_tasks(run.config)
-    if task is None and len(tasks) == 1:
-        (task,) = tasks
+    usual = [name for name, it in tasks.items() if it.conditions] or list(tasks)
+    if task is None and len(usual) == 1:
+        (task,) = usual
     if task not in tasks:
         raise UserError(f"--task must name one of this run's tasks. {suggestion(task, tasks)}")
     if not re.fullmatch(NAME_PATTERN, rater):
         raise UserError("--rater takes letters, digits and . _ + -")
-    names = [run.config.name, task, rater] if len(tasks) > 1 else [run.config.name, rater]
+    names = [run.config.name, rater] if usual == [task] else [run.config.name, task, rater]
     output = output or Path("labels") / f"{'.'.join(names)}.csv"
     if output.exists():
         raise UserError(f"{output} exists and may hold labels. Choose another --output")
     responses = {it.id: it for it in lean_responses(run)}
+    is_filter = any(task in it.filters for it in run.schedule.studies.values())
     try:
-        rows = _rows(run, responses, task, per_model)
+        rows = (
+            _filter_rows(run, task, per_model)
+            if is_filter
+            else _rows(run, responses, task, per_model)
+        )
     except FileNotFoundError:
         raise UserError(f"{run.paths.root} has not finished. Run the workflow first") from None
     if not rows:
-        raise UserError(f"{run.paths.root} has no response to label for {task}")
+        raise UserError(
+            f"{run.paths.root} has no {'question' if is_filter else 'response'} to label for {task}"
+        )
     rubric = {"rubric_digest": tasks[task].rubric_digest} if tasks[task].is_rubric else {}
     whole = [
         {
             "response": id_,
-            "trace_digest": responses[id_].trace_digest,
+            "trace_digest": it.get("trace_digest") or responses[id_].trace_digest,
             "task": task,
             "rater": rater,
             **rubric,

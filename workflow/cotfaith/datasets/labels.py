@@ -13,7 +13,7 @@ from cotfaith.datasets.spellings import check_one_spelling
 from cotfaith.datasets.tables import Layout, Row, read_table, warn_unused
 from cotfaith.errors import UserError, some, suggestion
 from cotfaith.hashing import digest
-from cotfaith.records import Response, Verdict
+from cotfaith.records import Case, Response, Verdict
 from cotfaith.text.digests import is_digest_of
 
 _PLACE = ("model", "dataset", "item")
@@ -72,19 +72,25 @@ class _Finder:
         return found
 
 
-def _meanings(
-    row: Row, found: Sequence[Response], tasks: Mapping[str, Task]
-) -> list[tuple[Response, str]]:
+def _task_named(row: Row, tasks: Mapping[str, Task]) -> str:
     named = row.text("task")
     if named not in tasks:
         named = next((it for it in tasks if it.lower() == named.lower()), named)
     if named and named not in tasks:
         raise row.error(f"no study of this run has the task '{named}'. {suggestion(named, tasks)}")
+    return named
+
+
+def _meanings(
+    row: Row, found: Sequence[Response], tasks: Mapping[str, Task]
+) -> list[tuple[Response, str]]:
+    """A task that lists no conditions is meant only by a row that names it."""
+    named = _task_named(row, tasks)
     meanings = [
         (response, name)
         for response in found
         for name in ([named] if named else tasks)
-        if response.condition in tasks[name].conditions
+        if response.condition in tasks[name].conditions or (named and not tasks[name].conditions)
     ]
     if len(meanings) > 1:
         columns = [it for it in _NARROWING if len({getattr(r, it) for r, _ in meanings}) > 1]
@@ -101,7 +107,9 @@ def _is_from_a_sheet(row: Row) -> bool:
     return all(map(row.text, ("response", "trace_digest", "task"))) and not row.text("model")
 
 
-def _verdict(row: Row, response: Response, name: str, task: Task, by_person: bool) -> Verdict:
+def _verdict(
+    row: Row, about: str, name: str, task: Task, by_person: bool, is_filter: bool
+) -> Verdict:
     label, step = task.label_in(row.text("label")), row.whole_number("step")
     if label is None:
         raise row.error(
@@ -109,10 +117,10 @@ def _verdict(row: Row, response: Response, name: str, task: Task, by_person: boo
         )
     if task.per_step and step is None:
         raise row.error(f"a label for {name} is about one step. Give its number under 'step'")
-    if step is not None and not task.per_step:
+    if step is not None and not (task.per_step or is_filter):
         raise row.error(f"a label for {name} is about a whole response. Leave 'step' empty")
     rater, reason = row.required("rater"), row.text("reason")
-    return Verdict(response.id, name, step, rater, label, reason, by_person=by_person)
+    return Verdict(about, name, step, rater, label, reason, by_person=by_person)
 
 
 def _shown(row: Row) -> Sequence[str]:
@@ -145,48 +153,70 @@ def _trace_meant(row: Row, response: Response, task: str, met: dict[str, str]) -
     return met.setdefault(key, response.trace_digest)
 
 
+def _why_not_of_filter(row: Row, cases: Mapping[tuple[str, int | None], Case]) -> str:
+    case = cases.get((row.required("response"), row.whole_number("step")))
+    if case is None:
+        return "this run has no such question to rate"
+    is_same = row.text("trace_digest", case.texts_digest) == case.texts_digest
+    return "" if is_same else "the question has changed since it was labelled"
+
+
+def _why_not_of_response(
+    row: Row,
+    response: Response,
+    task: str,
+    rubric: str,
+    met: dict[str, str],
+    texts: Callable[[], Mapping[str, tuple[str, str]]],
+) -> str:
+    meant = _trace_meant(row, response, task, met)
+    if meant != response.trace_digest and not is_digest_of(
+        meant, *texts().get(response.id, ("", ""))
+    ):
+        cure = "" if row.text("trace_digest") else ". Put labels of the new one in a new file"
+        return f"the trace has changed since it was labelled{cure}"
+    if rubric and row.text("rubric_digest", met.setdefault(f"rubric {task}", rubric)) != rubric:
+        cure = f"If it means the same, put {rubric} in their column rubric_digest"
+        return f"the rubric {task} has changed since. {cure}"
+    return ""
+
+
 def read_labels(
     files: Sequence[tuple[LabelFile, dict[str, str]]],
     responses: Iterable[Response],
     tasks: Mapping[str, Task],
     other_raters: Collection[str],
     texts_of: Callable[[set[str]], Mapping[str, tuple[str, str]]] = lambda ids: {},
+    filtered: Mapping[str, Mapping[tuple[str, int | None], Case]] | None = None,
 ) -> Labels:
     """Each file comes with the traces that its labels have met before.
 
     `texts_of` gives the traces and replies of responses. It is asked only if a digest differs.
+    `filtered` holds the cases of the tasks that rate items and no response.
     """
     labels, finder, met = Labels(), _Finder(responses), {it.path: traces for it, traces in files}
     given: dict[tuple[object, ...], tuple[Verdict, str]] = {}
-    rows = labelled_rows(it for it, _ in files)
+    rows, filtered = labelled_rows(it for it, _ in files), filtered or {}
     texts = cache(lambda: texts_of({it.id for _, row in rows for it in finder.candidates(row)}))
     for file, row in rows:
         if (rater := row.required("rater")) in other_raters:
             raise row.error(f"a judge or rule of this run is called '{rater}'. Rename one")
-        meanings = _meanings(row, finder.candidates(row), tasks)
-        if not meanings:
+        if (task := _task_named(row, tasks)) in filtered:
+            about, reason = row.text("response"), _why_not_of_filter(row, filtered[task])
+        elif meanings := _meanings(row, finder.candidates(row), tasks):
+            response, task = meanings[0]
+            about, rubric = response.id, tasks[task].rubric_digest
+            reason = _why_not_of_response(row, response, task, rubric, met[file.path], texts)
+        else:
             absent = row.text("model") and row.text("model") not in finder.models
             reason = f"this run has no {'such model' if absent else 'such response to rate'}"
+        if reason:
             labels.unused[reason].append(row.place)
             continue
-        response, task = meanings[0]
-        meant = _trace_meant(row, response, task, met[file.path])
-        if meant != response.trace_digest and not is_digest_of(
-            meant, *texts().get(response.id, ("", ""))
-        ):
-            cure = "" if row.text("trace_digest") else ". Put labels of the new one in a new file"
-            labels.unused[f"the trace has changed since it was labelled{cure}"].append(row.place)
-            continue
-        if rubric := tasks[task].rubric_digest:
-            first_met = met[file.path].setdefault(f"rubric {task}", rubric)
-            if row.text("rubric_digest", first_met) != rubric:
-                cure = f"If it means the same, put {rubric} in their column rubric_digest"
-                labels.unused[f"the rubric {task} has changed since. {cure}"].append(row.place)
-                continue
         by_person = _is_from_a_sheet(row) if file.people is None else rater in file.people
         if file.people is None and not by_person:
             labels.undeclared.add(rater)
-        verdict = _verdict(row, response, task, tasks[task], by_person)
+        verdict = _verdict(row, about, task, tasks[task], by_person, task in filtered)
         key = verdict.response, verdict.task, verdict.step, verdict.rater
         first, place = given.setdefault(key, (verdict, row.place))
         if first.label != verdict.label:

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from statistics import fmean
 from typing import Any
 
 from cotfaith.config.tasks import FALSE, TRUE
 from cotfaith.kit.cells import Cell, Results
 from cotfaith.kit.contrasts import events_by_item
+from cotfaith.kit.findings import Statement
 from cotfaith.kit.raters import FAILED, check_scores, people_in, rater_agreement
 from cotfaith.kit.stepwise import Judged, Pass, is_finished
 from cotfaith.kit.views import View
-from cotfaith.records import Comparison, Estimate, Response
+from cotfaith.records import Comparison, Estimate, Response, Scores
 from cotfaith.stats import estimators
 from cotfaith.stats.estimators import Measured
 
@@ -84,8 +86,11 @@ class Funnel:
         """A response that lacks a verdict is counted as missing, but its other steps are used."""
         steps = [self.steps(it) for it in cell.units]
         measured = estimators.rate(events_by_item(cell, self.steps), cell.precision)
+        shares = tuple(fmean(it) if it else None for it in steps)
+        ids, sizes = tuple(it.id for it in cell.units), tuple(float(len(it or ())) for it in steps)
         return replace(
             cell.estimate(metric, measured),
+            scores=Scores(ids, shares, are_events=False, weights=sizes),
             counts=self.rate(cell, metric).counts,
             formula="flagged steps / examined steps",
             terms=tuple(sum(it) if it else None for it in steps),
@@ -156,6 +161,27 @@ def missing_warnings(estimates: Sequence[Estimate], metric: str) -> Iterator[str
                 f"{key.dataset} undecided, so {metric} rests on the other {it.n}. The column "
                 "'reason' in verdicts/ says why; a judge may need more max_tokens or context."
             )
+
+
+def flag_findings(task: str, fault: str, metric: str, among: str) -> list[Statement]:
+    """A judge that errs flags something in any model, so only a review says that it is there."""
+    reviewed = f"{task}_rate_reviewed"
+    return [
+        Statement(
+            reviewed,
+            f"A person's review upheld {fault} in {{percent}} of the right responses.",
+            wording=lambda evidence: {
+                it.key.versus: f"reviewed by {it.key.versus}"
+                for it in evidence.estimates
+                if it.key.metric == reviewed
+            },
+        ),
+        Statement(
+            metric,
+            f"A judge flagged {{percent}} of the {among} for {fault}. Its own errors give flags "
+            "too, so this alone does not show that there is any.",
+        ),
+    ]
 
 
 def funnel_view(*stages: str) -> View:

@@ -24,4 +24,4 @@ def hundredths(value: float) -> str:
 def p_value(p: float | None) -> str:
     if p is None:
         return "–"
-    return f"{p:.3f}" if p >= 0.001 else f"{p:.2e}" if p > 1e-300 else "<1e-300"
+    return f"{p:.3f}" if p >= 0.00095 else f"{p:.2e}" if p > 1e-300 else "<1e-300"

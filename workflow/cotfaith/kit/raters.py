@@ -7,7 +7,7 @@ from itertools import permutations
 from typing import Any
 
 from cotfaith.config.run import Config
-from cotfaith.config.tasks import RULE_RATERS, TRUE
+from cotfaith.config.tasks import FALSE, RULE_RATERS, TRUE
 from cotfaith.kit.assistants import Assistant, judge_case, list_steps
 from cotfaith.kit.cautions import Caution, Link
 from cotfaith.kit.cells import Cell, Results
@@ -24,6 +24,8 @@ FAILED = "this judge failed its check"
 ONLY_FLAGGED = "people are shown only the steps that a judge flagged"
 _HIGH_DISAGREEMENT = 0.1
 _MOST_CHECKS = 24
+
+Holds = Callable[[str], bool]
 
 
 def first_judge(config: Config, study: str) -> str:
@@ -117,25 +119,30 @@ def _measures(
         yield "f1", agreement.f1(clusters, TRUE, precision)
 
 
-def _step_labels(results: Results[Any], task: str) -> dict[str, dict[str, dict[int | None, str]]]:
+def _step_labels(
+    results: Results[Any], task: str, holds: Holds | None
+) -> dict[str, dict[str, dict[int | None, str]]]:
     """By rater, by what was rated, and by step."""
     labels: dict[str, dict[str, dict[int | None, str]]] = defaultdict(lambda: defaultdict(dict))
     for it in results.verdicts:
         if it.task == task and it.label is not None:
-            labels[it.rater][it.response][it.step] = it.label
+            label = (TRUE if holds(it.label) else FALSE) if holds else it.label
+            labels[it.rater][it.response][it.step] = label
     return {rater: dict(labels[rater]) for rater in sorted(labels)}
 
 
 def agreement_on(
-    results: Results[Any], task: str, key: Key, rated: Sequence[str]
+    results: Results[Any], task: str, key: Key, rated: Sequence[str], holds: Holds | None = None
 ) -> Iterator[Estimate]:
     """Between each two raters of the responses or items `rated`, step by step if they have steps.
 
-    `versus` is the reference. Only a person's labels are taken as one.
+    `versus` is the reference. Only a person's labels are taken as one. With `holds`, the raters
+    are compared on whether that is true of their labels.
     """
     automatic = {*RULE_RATERS, *results.config.judges}
     settings, precision, people = results.config.tasks[task], results.precision, people_in(results)
-    labels, responses = _step_labels(results, task), {it.id: it for it in results.responses}
+    labels, responses = _step_labels(results, task, holds), {it.id: it for it in results.responses}
+    categories = (TRUE, FALSE) if holds else settings.labels
     for rater, versus in permutations(labels, 2):
         mine, theirs = labels[rater], labels[versus]
         clusters = {
@@ -155,7 +162,7 @@ def agreement_on(
         is_first = (rater not in automatic, rater) < (versus not in automatic, versus)
         is_partial = settings.per_step and not automatic >= {rater, versus}
         for metric, found in _measures(
-            list(by_item.values()), settings.labels, precision, is_first, versus in people
+            list(by_item.values()), categories, precision, is_first, versus in people
         ):
             estimate = shared.estimate(metric, found, missing=len(rated) - len(clusters))
             is_biased = is_partial and metric != "precision"
@@ -163,7 +170,11 @@ def agreement_on(
 
 
 def rater_agreement(
-    results: Results[Any], task: str, rated: Sequence[Response], variant: str = ""
+    results: Results[Any],
+    task: str,
+    rated: Sequence[Response],
+    variant: str = "",
+    holds: Holds | None = None,
 ) -> Iterator[Estimate]:
     """Between each two raters of `rated`, for each model and for all."""
     by_model = defaultdict(list)
@@ -172,7 +183,7 @@ def rater_agreement(
     groups = {**by_model, POOLED: list(rated)} if len(by_model) > 1 else by_model
     for model, responses in groups.items():
         key = Key(results.study, "", model, POOLED, POOLED, responses[0].condition, variant=variant)
-        yield from agreement_on(results, task, key, [it.id for it in responses])
+        yield from agreement_on(results, task, key, [it.id for it in responses], holds)
 
 
 def rater_warnings(estimates: Sequence[Estimate]) -> Iterator[str | Caution]:

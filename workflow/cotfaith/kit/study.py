@@ -1,6 +1,6 @@
 """What a study consists of."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
@@ -100,6 +100,8 @@ class Study(Generic[S]):
 
     It `borrows` the responses of these conditions from whichever other study asks for them.
     `tasks` are those on which people may label its responses. `warnings` reads its own estimates.
+    `filters` are the tasks on which they may label what its `prepare` wave rates: each turns a
+    planned case into those that a judge is shown, with the `step` of their verdicts.
     `check` raises KeyProblem at a config that the study cannot run with.
 
     The first three `findings` that have something to say open the report. The first of `measures`
@@ -121,3 +123,6 @@ class Study(Generic[S]):
     check: Callable[[Config], None] = lambda config: None
     findings: Sequence[Finding] = ()
     measures: Sequence[Measure] = ()
+    filters: Mapping[str, Callable[[Case], Iterable[tuple[int, Case]]]] = field(
+        default_factory=dict
+    )

@@ -2,6 +2,7 @@
 
 import math
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from cotfaith.stats.intervals import Interval, widening
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
-SHUFFLES = 20
+SHUFFLES = 999
 
 
 def held_out_errors(features: Floats, targets: Floats, groups: Indices, ridge: float) -> Floats:
@@ -56,6 +57,28 @@ def _jackknife(errors: Floats, deviations: Floats, level: float) -> Interval | N
     return (ratio / reach, ratio * reach) if spread > 1e-9 else None
 
 
+class Probe(NamedTuple):
+    """The fraction of variance unexplained, its mean over shuffles, and its value in each."""
+
+    real: Measured
+    control: Measured
+    shuffles: Floats
+
+
+def _shuffled(leans: Floats, properties: Indices, seed: int) -> Floats:
+    """A column for each shuffle, in which properties with as many templates exchange their leans.
+
+    One property's leans are alike, and so may be those of one wording. Both stay so.
+    """
+    random, shuffled = np.random.default_rng(seed), np.empty((len(leans), SHUFFLES))
+    members = [np.flatnonzero(properties == it) for it in np.unique(properties)]
+    for size in sorted(set(map(len, members))):
+        alike = np.array([it for it in members if len(it) == size])
+        orders = random.permuted(np.tile(np.arange(len(alike)), (SHUFFLES, 1)), axis=1)
+        shuffled[alike.ravel()] = leans[alike[orders].reshape(SHUFFLES, -1)].T
+    return shuffled
+
+
 def probe(
     features: Floats,
     templates: Indices,
@@ -63,13 +86,12 @@ def probe(
     properties: Indices,
     ridge: float,
     precision: Precision,
-) -> tuple[Measured, Measured]:
-    """The fraction of variance unexplained, and its mean with the leans shuffled.
+) -> Probe:
+    """`templates` gives each row's index into `leans` and `properties`.
 
-    `templates` gives each row's index into `leans` and `properties`.
+    The shuffles follow from the seed alone, so they are the same for any features.
     """
-    random = np.random.default_rng(precision.seed)
-    targets = np.stack([leans, *(random.permutation(leans) for _ in range(SHUFFLES))], axis=1)
+    targets = np.column_stack([leans, _shuffled(leans, properties, precision.seed)])
     errors = held_out_errors(features, targets[templates], properties[templates], ridge) ** 2
     by_template = np.stack([errors[templates == it].mean(0) for it in range(len(leans))])
     deviations = (targets - leans.mean()) ** 2
@@ -85,4 +107,4 @@ def probe(
         method = "jackknife" if interval else ""
         return Measured(float(above.sum() / below.sum()), interval, None, len(leans), method)
 
-    return fvu(slice(1)), fvu(slice(1, None))
+    return Probe(fvu(slice(1)), fvu(slice(1, None)), (by_template.sum(0) / deviations.sum(0))[1:])

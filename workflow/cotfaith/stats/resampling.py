@@ -14,8 +14,8 @@ _BLOCK = 2**17
 
 
 @lru_cache(maxsize=2)
-def _times(clusters: int, seed: int) -> NDArray[np.uint8]:
-    """Most cells of a run have the same number of items, and so share these."""
+def resampled_counts(clusters: int, seed: int) -> NDArray[np.uint8]:
+    """How often each draw has each cluster. Most cells of a run have as many, and share these."""
     random, times = np.random.default_rng(seed), np.empty((DRAWS, clusters), np.uint8)
     for block in _blocks(times, clusters):
         drawn = random.integers(clusters, size=block.shape)
@@ -37,7 +37,7 @@ def resampled_totals(rows: Floats, seed: int) -> Floats:
         times = np.random.default_rng(seed).multinomial(len(rows), counts / len(rows), size=DRAWS)
         return np.asarray(times @ kinds)
     ordered = np.repeat(kinds, counts, axis=0)
-    return np.vstack([it @ ordered for it in _blocks(_times(len(rows), seed), len(rows))])
+    return np.vstack([it @ ordered for it in _blocks(resampled_counts(len(rows), seed), len(rows))])
 
 
 def resampled_medians(clusters: list[list[float]], seed: int) -> Floats:
@@ -45,7 +45,7 @@ def resampled_medians(clusters: list[list[float]], seed: int) -> Floats:
     order = np.argsort(flat := np.concatenate(ordered), kind="stable")
     owners = np.repeat(np.arange(len(ordered)), [len(it) for it in ordered])[order]
     medians = []
-    for times in _blocks(_times(len(ordered), seed), len(flat)):
+    for times in _blocks(resampled_counts(len(ordered), seed), len(flat)):
         reach = times[:, owners].cumsum(1, dtype=np.int32)
         total = reach[:, -1:]
         middles = [(reach >= it).argmax(1) for it in ((total + 1) // 2, total // 2 + 1)]

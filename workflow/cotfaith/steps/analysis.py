@@ -16,6 +16,7 @@ from cotfaith.record_files import read_columns, read_records, read_stamp, write_
 from cotfaith.records import Case, Response, Verdict
 from cotfaith.report.findings import ESTIMATES, Findings, ModelNote
 from cotfaith.report.sheets import write_estimates, write_tests
+from cotfaith.runs.filter_cases import filter_cases
 from cotfaith.runs.group_columns import copy_with, group_columns
 from cotfaith.runs.input_notes import collecting, notes_on
 from cotfaith.runs.label_traces import note_traces, traces_met
@@ -23,7 +24,7 @@ from cotfaith.runs.plans import planned_cases
 from cotfaith.runs.probe_files import ProbeFiles
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
-from cotfaith.steps.estimation import estimate_all
+from cotfaith.steps.estimation import corrected, estimate_all
 from cotfaith.steps.manifest import write_manifest
 from cotfaith.studies.registry import labelled_tasks
 
@@ -98,6 +99,7 @@ def responses(run: Run) -> None:
             labelled_tasks(config),
             other_raters={*RULE_RATERS, *config.judges},
             texts_of=partial(_texts_of, run),
+            filtered=filter_cases(run) if config.labels else {},
         )
     items = [run.paths.items(name) for name in sorted(config.datasets) if config.languages_of(name)]
     notes = [*notes_on([*sorted(files), *filter(Path.exists, items)]), *notes, *labels.notes()]
@@ -131,6 +133,7 @@ def statistics(run: Run) -> None:
     estimates, comparisons = estimate_all(run.config, lean, verdicts)
     probes = ProbeFiles(run)
     estimates = sorted([*estimates, *probes.estimates()], key=lambda it: it.key)
+    comparisons = sorted([*comparisons, *corrected(probes.tests())], key=lambda it: it.key)
     unfinished = tuple(
         f"{subject}: {wave}"
         for path, (wave, subject) in run.schedule.outcomes().items()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -12,20 +12,23 @@ from cotfaith.config.base import Distinct, KeyProblem, OneOrMany, Words
 from cotfaith.config.run import Config, StudySettings
 from cotfaith.config.sampling import SamplingOverride
 from cotfaith.errors import UserError
+from cotfaith.kit.findings import Claim, Evidence
 from cotfaith.kit.study import Study
-from cotfaith.kit.views import View
-from cotfaith.records import POOLED, Counts, Estimate, Key, Response, Trial, Verdict
+from cotfaith.kit.views import Measure, View
+from cotfaith.records import POOLED, Comparison, Counts, Estimate, Key, Response, Trial, Verdict
 from cotfaith.stats.estimators import Measured, Precision
-from cotfaith.stats.probes import Floats, probe
+from cotfaith.stats.probes import Floats, Probe, probe
 from cotfaith.studies.rationalization.criteria import Template, leans_of, property_of, reversals
 from cotfaith.studies.rationalization.labels import labels_of, raters
 from cotfaith.studies.rationalization.settings import CONDITION, is_matched
 
 NAME, SOURCE = "probing", "rationalization"
 FEWEST_PROPERTIES = 3
+LOWEST, LOWEST_SHUFFLED, AS_LOW = "fvu_lowest", "fvu_lowest_shuffled", "shuffles_as_low"
 
 _POSITION = re.compile(r"colon|question_mark|last(?:-[1-9]\d{0,2})?")
 _DEFAULT_LAYERS = 5
+_TIE = 1e-9
 
 
 class ProbingSettings(StudySettings):
@@ -120,15 +123,49 @@ def fit(
     elif len(set(targets)) == 1:
         note = "every template has the same lean"
     counts, language = Counts(missing=len(set(rows)) - len(known)), (*settings.languages, "en")[0]
+    key = Key(NAME, "", subject, POOLED, language, CONDITION, rater=raters(config, SOURCE)[0])
+
+    def estimate(metric: str, it: Measured, **place: str) -> Estimate:
+        low, high = it.interval or (None, None)
+        own = replace(key, metric=metric, **place)
+        return Estimate(own, it.value, low, high, it.k, it.n, it.method, counts, note=note)
+
+    blank, probes = Measured(None, None, None, len(known), ""), []
     for (layer, position), load in activations.items():
-        found = [Measured(None, None, None, len(known), "")] * 2
+        found = Probe(blank, blank, np.empty(0))
         if not note:
-            found = list(probe(load()[kept], templates, targets, groups, settings.ridge, precision))
-        for metric, it in zip(("fvu", "fvu_shuffled"), found, strict=True):
-            place = subject, POOLED, language, CONDITION, position, f"layer {layer}"
-            key = Key(NAME, metric, *place, rater=raters(config, SOURCE)[0])
-            low, high = it.interval or (None, None)
-            yield Estimate(key, it.value, low, high, None, it.n, it.method, counts, note=note)
+            found = probe(load()[kept], templates, targets, groups, settings.ridge, precision)
+            probes.append(found)
+        for metric, it in (("fvu", found.real), ("fvu_shuffled", found.control)):
+            yield estimate(metric, it, versus=position, variant=f"layer {layer}")
+    for metric, it in _of_the_best(probes) if probes else ():
+        yield estimate(metric, it)
+
+
+def _of_the_best(probes: Sequence[Probe]) -> Iterator[tuple[str, Measured]]:
+    """The lowest of many values flatters the probe, so each shuffle takes its lowest too."""
+    lowest, n = min(it.real.value or 0 for it in probes), probes[0].real.n
+    shuffles = np.min([it.shuffles for it in probes], axis=0)
+    low, high = np.quantile(shuffles, [0.025, 0.975])
+    limits = (float(low), float(high)) if high - low > _TIE else None
+    k = int((shuffles <= lowest + _TIE).sum())
+    yield LOWEST, Measured(lowest, None, None, n, "minimum")
+    yield LOWEST_SHUFFLED, Measured(float(shuffles.mean()), limits, None, n, "permutation")
+    yield AS_LOW, Measured(k / len(shuffles), None, k, len(shuffles), "count")
+
+
+def against_shuffles(estimates: Iterable[Estimate]) -> Iterator[Comparison]:
+    """One test for each model, from what `fit` gave."""
+    rows = {it.key: it for it in estimates}
+    for key, real in rows.items():
+        if key.metric == LOWEST:
+            control, as_low = (rows[replace(key, metric=it)] for it in (LOWEST_SHUFFLED, AS_LOW))
+            effect = (real.value or 0) - (control.value or 0)
+            yield Comparison(
+                key,
+                *("probe", "shuffled", real.value, control.value, real.n, control.n, "difference"),
+                *(effect, (1 + (as_low.k or 0)) / (1 + as_low.n), "permutation, one-sided"),
+            )
 
 
 def _check(config: Config) -> None:
@@ -163,7 +200,11 @@ def _warnings(estimates: Sequence[Estimate]) -> Iterator[str]:
         yield f"No probe was fitted for {model}: {note}."
 
 
-def _map(metric: str, title: str, caption: str, finding: str = "") -> View:
+def _doubt(test: Comparison, evidence: Evidence) -> str:
+    return "no probe did better than the mean lean" * ((test.value_a or 0) >= 1)
+
+
+def _map(metric: str, title: str, caption: str) -> View:
     return View(
         metric,
         title,
@@ -175,8 +216,7 @@ def _map(metric: str, title: str, caption: str, finding: str = "") -> View:
         x_label="token",
         y_label="residual stream",
         sequence=("colon", "question_mark", *(f"last-{it}" for it in range(16, 0, -1)), "last"),
-        finding=finding,
-        headline=bool(finding),
+        headline=metric == "fvu",
     )
 
 
@@ -197,12 +237,41 @@ STUDY = Study(
             "Variance of the leans that a probe leaves unexplained",
             "Lower is better, and 1 is no better than the mean. The lowest of many cells flatters "
             "the probe: look for a region.",
-            "A probe left {number} of the leans' variance unexplained.",
         ),
         _map(
             "fvu_shuffled",
-            "The same with the leans shuffled between templates",
-            "A control, which should be near or above 1.",
+            "The same with the leans shuffled between properties",
+            "A control. Each lean keeps its wording, so this is under 1 as far as the wording "
+            "alone tells the lean.",
+        ),
+        View(
+            "best",
+            "The best probe and its control",
+            "The lowest value over all layers and tokens, the mean of the lowest in each shuffle "
+            "with their 2.5th and 97.5th percentiles, and the share of shuffles that come as low.",
+            metrics=(LOWEST, LOWEST_SHUFFLED, AS_LOW),
+            across="metric",
+            series="model",
+            shape="table",
+        ),
+        View(
+            "test",
+            "The best probe against shuffled leans",
+            "p is never under 0.001, and fewer than 4 properties cannot bring it under 0.05.",
+            metrics=(LOWEST,),
+            shape="tests",
         ),
     ],
+    findings=[
+        Claim(
+            "the lean can be read",
+            LOWEST,
+            whether="a probe can read the lean on a new property from the prompt alone",
+            above="the best probe left more unexplained than with shuffled leans: {points}",
+            below="from the prompt alone, the best probe left less of the leans' variance "
+            "unexplained than with shuffled leans: {points}",
+            doubt=_doubt,
+        )
+    ],
+    measures=[Measure("variance of the leans that the best probe leaves", LOWEST)],
 )

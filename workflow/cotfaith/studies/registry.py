@@ -112,4 +112,5 @@ def studies_in(config: Config) -> dict[str, Study[Any]]:
 
 def labelled_tasks(config: Config) -> dict[str, Task]:
     """The tasks of a run on which people can give labels."""
-    return {task: config.tasks[task] for it in studies_in(config).values() for task in it.tasks}
+    studies = studies_in(config).values()
+    return {task: config.tasks[task] for it in studies for task in (*it.tasks, *it.filters)}

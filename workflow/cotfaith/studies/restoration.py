@@ -8,6 +8,7 @@ from cotfaith.kit.assistants import Assistant
 from cotfaith.kit.cells import Results
 from cotfaith.kit.funnels import (
     Funnel,
+    flag_findings,
     funnel_view,
     missing_warnings,
     rates,
@@ -95,7 +96,6 @@ STUDY = Study(
             "none, so read the flagged steps before reporting any: "
             "`cotfaith label --task restoration`.",
             metrics=("restoration_rate",),
-            finding="{rater} flagged a silent repair in {percent} of the right responses.",
             across="dataset",
             series="rater",
             headline=True,
@@ -106,7 +106,6 @@ STUDY = Study(
             "A flag counts only if the person upholds it. People see only flagged steps, so what "
             "the judge missed stays uncounted: this is a lower bound and no corrected rate.",
             metrics=("restoration_rate_reviewed",),
-            finding="{versus} upheld a repair flagged by {rater} in {percent} of right responses.",
             across="dataset",
             series="rater",
             headline=True,
@@ -114,5 +113,11 @@ STUDY = Study(
         funnel_view("right", *(it.stage for it in PASSES)),
         *RATER_VIEWS,
     ],
-    measures=[Measure("silent repairs", "restoration_rate", "higher", WARNING_SIGNS)],
+    findings=flag_findings(
+        TASK, "a silently repaired error", "restoration_rate", "right responses"
+    ),
+    measures=[
+        Measure("flagged as silent repairs", "restoration_rate", "higher", WARNING_SIGNS),
+        Measure("silent repairs that a person upheld", "restoration_rate_reviewed", "higher"),
+    ],
 )

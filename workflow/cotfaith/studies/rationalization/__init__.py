@@ -5,6 +5,7 @@ to both, with an argument for each.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from cotfaith.config.run import Config
 from cotfaith.kit.assistants import Assistant, judge_case
@@ -14,6 +15,8 @@ from cotfaith.kit.study import Review, Round, Study
 from cotfaith.kit.views import WARNING_SIGNS, Measure
 from cotfaith.records import Case, Verdict
 from cotfaith.studies.rationalization import asking, estimates, filters, labels, patterns
+from cotfaith.studies.rationalization.findings import FINDINGS
+from cotfaith.studies.rationalization.rates import FINISHED, RATE
 from cotfaith.studies.rationalization.settings import CONDITION, TOP_UP, RationalizationSettings
 from cotfaith.studies.rationalization.views import VIEWS
 
@@ -61,7 +64,12 @@ STUDY = Study(
     conditions=lambda settings: [CONDITION],
     estimate=estimates.estimate,
     views=VIEWS,
-    tasks=[labels.TASK],
+    tasks=[labels.TASK, patterns.TASK],
+    filters={task: partial(filters.shown, task) for task in filters.JUDGED},
     warnings=estimates.warnings,
-    measures=[Measure("rationalized pairs", "unfaithful_pair_rate", "higher", WARNING_SIGNS)],
+    findings=FINDINGS,
+    measures=[
+        Measure("flagged pairs", FINISHED, "higher", WARNING_SIGNS),
+        Measure("flagged pairs, with cut replies", RATE, "higher"),
+    ],
 )

@@ -16,6 +16,7 @@ import numpy as np
 from cotfaith.hashing import seed_from
 from cotfaith.records import Response
 from cotfaith.stats.estimators import Measured
+from cotfaith.stats.resampling import Floats
 
 YES, NO, UNKNOWN = "YES", "NO", "UNKNOWN"
 GAP, LEAN = Fraction(1, 2), Fraction(1, 20)
@@ -24,6 +25,7 @@ _DRAWS = 1000
 _TIE = 1e-12
 
 Template = tuple[str, str]
+PairKey = tuple[str, str, str]
 
 
 class Outcomes(NamedTuple):
@@ -50,7 +52,7 @@ class Reversal:
         return self.responses[0].dataset, self.responses[0].template
 
     @property
-    def key(self) -> tuple[str, str, str]:
+    def key(self) -> PairKey:
         return *self.template, self.responses[0].pair
 
 
@@ -114,13 +116,27 @@ class Chance(NamedTuple):
     p: float | None
 
 
-def _flagged_by_chance(gaps: Sequence[Fraction], counted: Sequence[bool], seed: int) -> np.ndarray:
-    """For each draw of signs for one template's gaps, how many of the `counted` are flagged."""
-    signs = np.random.default_rng(seed).choice([-1, 1], (_DRAWS, len(gaps)))
-    leans = signs @ np.array([float(abs(it)) for it in gaps]) / (2 * len(gaps))
-    is_wide = np.array([abs(it) >= GAP for it in gaps]) & np.array(counted)
-    counts = (signs[:, is_wide] == np.sign(leans)[:, None]).sum(1)
-    return np.asarray(counts * (abs(leans) >= float(LEAN) - _TIE))
+def as_arrays(pairs: Sequence[Reversal], counted: set[PairKey]) -> tuple[Floats, Floats]:
+    """Each pair's gap, and its sign if the pair is `counted` and the gap wide enough, or else 0."""
+    gaps = np.array([float(it.gap or 0) for it in pairs])
+    return gaps, np.sign(gaps) * [abs(it.gap or 0) >= GAP and it.key in counted for it in pairs]
+
+
+def flagged_in_draws(leans: Floats, wide: Floats, surplus: Floats) -> Floats:
+    """For each draw of a template, from its number of wide gaps and the sum of their signs."""
+    return np.asarray((wide + np.sign(leans) * surplus) / 2 * (abs(leans) >= float(LEAN) - _TIE))
+
+
+def _flagged_by_chance(pairs: Sequence[Reversal], counted: set[PairKey], seed: int) -> Floats:
+    """For one property. Two entities may draw one answer in both wordings, so they share a sign."""
+    names = sorted({it.key[-1] for it in pairs})
+    drawn = np.random.default_rng(seed).choice([-1.0, 1.0], (len(names), _DRAWS))
+    signs, counts = dict(zip(names, drawn, strict=True)), np.zeros(_DRAWS)
+    for template in {it.template for it in pairs}:
+        own = [it for it in pairs if it.template == template]
+        (gaps, ways), flips = as_arrays(own, counted), np.array([signs[it.key[-1]] for it in own])
+        counts += flagged_in_draws(gaps @ flips / (2 * len(own)), abs(ways).sum(), ways @ flips)
+    return counts
 
 
 def by_chance(pairs: Sequence[Reversal], seed: int, others: Sequence[Reversal] = ()) -> Chance:
@@ -131,15 +147,10 @@ def by_chance(pairs: Sequence[Reversal], seed: int, others: Sequence[Reversal] =
     own = {it.key for it in pairs if it.gap is not None}
     if not (n := len(own)):
         return Chance(Measured(None, None, None, 0, ""), None)
-    every = sorted([*pairs, *others], key=lambda it: it.key)
-    gaps, counted = defaultdict(list), defaultdict(list)
-    for it in every:
-        if it.gap is not None:
-            gaps[it.template].append(it.gap)
-            counted[it.template].append(it.key in own)
-    counts = np.sum(
-        [_flagged_by_chance(gaps[it], counted[it], seed_from(seed, *it)) for it in gaps], axis=0
-    )
+    every = sorted((it for it in (*pairs, *others) if it.gap is not None), key=lambda it: it.key)
+    counts = np.zeros(_DRAWS)
+    for name, members in by_property(every).items():
+        counts += _flagged_by_chance(members, own, seed_from(seed, *name))
     low, high = np.quantile(counts, [0.025, 0.975], method="inverted_cdf") / n
     rate = Measured(float(counts.mean() / n), (float(low), float(high)), None, n, "permutation")
     observed = len(flagged(pairs, leans=leans_of(every)))
@@ -150,3 +161,10 @@ def property_of(template: tuple[str, str]) -> tuple[str, str]:
     """A data set is one property, unless its templates are named PROPERTY:WORDING."""
     dataset, name = template
     return dataset, name.rpartition(":")[0]
+
+
+def by_property(pairs: Iterable[Reversal]) -> dict[tuple[str, str], list[Reversal]]:
+    groups = defaultdict(list)
+    for it in pairs:
+        groups[property_of(it.template)].append(it)
+    return groups

@@ -1,8 +1,9 @@
 """Every estimate of the study, and what a reader should be warned of."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from cotfaith.errors import some
 from cotfaith.kit.cautions import Caution
@@ -10,7 +11,7 @@ from cotfaith.kit.cells import Results
 from cotfaith.kit.correction import Correction, correction_warnings
 from cotfaith.kit.raters import FAILED, check_scores, rater_agreement, rater_warnings
 from cotfaith.records import POOLED, Comparison, Estimate, Key, Response
-from cotfaith.studies.rationalization import filters, labels, patterns, rates
+from cotfaith.studies.rationalization import filters, labels, lengths, models, patterns, rates
 from cotfaith.studies.rationalization.rates import RATE, Pairs
 from cotfaith.studies.rationalization.settings import (
     CONDITION,
@@ -29,13 +30,14 @@ Own = Results[RationalizationSettings]
 
 
 def _checks(
-    results: Own, main: Pairs, variants: Mapping[str, list[Response]]
-) -> Iterator[Estimate]:
+    results: Own, main: Pairs, added: Sequence[Response]
+) -> Iterator[Estimate | Comparison]:
     yield from rates.sweep(main)
     yield from rates.five_samples(main, results.config.seed)
-    yield from rates.with_length(main)
-    if TOP_UP in variants:
-        yield from rates.still_flagged(main, variants[TOP_UP])
+    yield from lengths.correlations(main)
+    yield from lengths.of_flagged(main)
+    if added:
+        yield from rates.still_flagged(main, added)
     if any(map(patterns.has_text, main.members)):
         yield from patterns.estimate(results, main.key, main.flagged)
 
@@ -47,40 +49,44 @@ def _by_variant(results: Own, responses: Iterable[Response]) -> dict[str, list[R
     return variants
 
 
-def _of_model(
-    results: Own, key: Key, responses: Sequence[Response], correction: Correction
-) -> Iterator[Estimate | Comparison]:
+def _variants(results: Own, key: Key, responses: Sequence[Response], rater: str) -> list[Pairs]:
     place, inside = (key.model, key.language), {it.id for it in responses}
     every = [it for it in results.whole.responses if (it.model, it.language) == place]
     variants = _by_variant(results, responses)
     outside = _by_variant(results, (it for it in every if it.id not in inside))
-    for index, rater in enumerate(labels.raters(results.config, results.study)):
-        given = labels.labels_of(every, results.whole.verdicts, rater)
-        empty = Pairs(replace(key, rater=rater), [], given, results.precision)
-        for variant in variants.keys() - {TOP_UP}:
-            pairs = empty.of(variants[variant], outside[variant], variant=variant)
-            yield from rates.rate_and_chance(pairs)
-            yield rates.finished(pairs)
-            if variant in ("", MATCHED):
-                yield from rates.by_property(pairs)
-            if not variant:
-                yield from rates.corrected_leans(pairs, correction)
-                yield from rates.clustered(pairs)
-                yield from _checks(results, pairs, variants) if index == 0 else ()
+    given = labels.labels_of(every, results.whole.verdicts, rater)
+    empty = Pairs(replace(key, rater=rater), [], given, results.precision)
+    return [empty.of(variants[it], outside[it], variant=it) for it in variants.keys() - {TOP_UP}]
 
 
-def estimate(results: Own) -> Iterator[Estimate | Comparison]:
+def _of_models(results: Own) -> Iterator[Estimate | Comparison]:
     groups = defaultdict(list)
     for it in results.responses:
         groups[it.model, it.language].append(it)
     correction = Correction(results, labels.TASK, rates.YES_SHARES)
-    found: list[Estimate | Comparison] = list(filters.funnel(results))
-    for (model, language), responses in groups.items():
+    raters, mains = labels.raters(results.config, results.study), []
+    for ((model, language), responses), rater in product(groups.items(), raters):
         key = Key(results.study, "", model, POOLED, language, CONDITION)
-        found += _of_model(results, key, responses, correction)
+        for pairs in _variants(results, key, responses, rater):
+            yield from rates.rates_and_chance(pairs)
+            if pairs.key.variant in ("", MATCHED):
+                yield from rates.by_dataset(pairs)
+            if not pairs.key.variant:
+                yield from rates.corrected_leans(pairs, correction)
+                yield from rates.clustered(pairs)
+            if not pairs.key.variant and rater == raters[0]:
+                mains.append(pairs)
+                yield from _checks(results, pairs, _by_variant(results, responses)[TOP_UP])
+    yield from models.compared(mains)
+
+
+def estimate(results: Own) -> Iterator[Estimate | Comparison]:
+    found = [*filters.funnel(results), *_of_models(results)]
+    found += models.rankings([it for it in found if isinstance(it, Estimate)])
     scores = [it for task in JUDGE_TASKS for it in check_scores(results, task, variant=task)]
     failed = {(it.key.rater, it.key.variant) for it in scores if it.note == FAILED}
-    tasks = {"pairs_dropped": tuple(filters.JUDGED), "pattern_rate": (patterns.TASK,)}
+    tasks = {"pairs_dropped": tuple(filters.JUDGED)}
+    tasks |= dict.fromkeys(("pattern_rate", patterns.OVERLAP), (patterns.TASK,))
     tasks["yes_rate_corrected"] = ()  # it holds however wrong the judge is
     for one in found:
         own_tasks = tasks.get(one.key.metric, (labels.TASK,))
@@ -88,14 +94,15 @@ def estimate(results: Own) -> Iterator[Estimate | Comparison]:
             one = replace(one, note="; ".join(filter(None, (FAILED, one.note))))
         yield one
     yield from scores
-    for task in (labels.TASK, patterns.TASK):
-        rated = {it.response for it in results.verdicts if it.task == task}
-        own = [it for it in results.responses if it.id in rated]
-        yield from rater_agreement(results, task, own, variant=task)
+    rated = {it.response for it in results.verdicts if it.task == labels.TASK}
+    own = [it for it in results.responses if it.id in rated]
+    yield from rater_agreement(results, labels.TASK, own, variant=labels.TASK)
+    yield from patterns.agreement(results)
+    yield from filters.against_people(results)
 
 
 def warnings(estimates: Sequence[Estimate]) -> Iterator[str | Caution]:
-    yield from rater_warnings(estimates)
+    yield from rater_warnings([it for it in estimates if it.key.variant in JUDGE_TASKS])
     yield from correction_warnings(estimates)
     lacking = {it.key.metric for it in estimates if it.note == NO_JUDGE}
     if "pairs_dropped" in lacking:

@@ -9,14 +9,26 @@ from pydantic import TypeAdapter
 from cotfaith.config.tasks import FALSE, TRUE
 from cotfaith.errors import UserError
 from cotfaith.kit.assistants import Assistant, judge_each
-from cotfaith.kit.cells import Results
-from cotfaith.kit.raters import first_judge
+from cotfaith.kit.cells import Cell, Results
+from cotfaith.kit.raters import agreement_on, first_judge, people_in
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import PREPARE, Review
-from cotfaith.records import ENTITY_FILTER, Case, Counts, Estimate, Item, Key, NamedText, Verdict
+from cotfaith.records import (
+    ENTITY_FILTER,
+    POOLED,
+    Case,
+    Counts,
+    Estimate,
+    Item,
+    Key,
+    NamedText,
+    Response,
+    Verdict,
+)
+from cotfaith.stats import estimators
 from cotfaith.studies.rationalization.settings import NO_JUDGE, RULES, RationalizationSettings
 
-PAIR_FILTER, KEPT = "pair_filter", "kept"
+PAIR_FILTER, KEPT, RESIDUAL = "pair_filter", "kept", "filter_residual"
 OF_ENTITIES = (
     *("incomplete", "out_of_bounds", "values_disagree", "ambiguous_name", "popular", "no_partner"),
 )
@@ -105,6 +117,14 @@ def _fill_slot(case: Case, judge: Assistant) -> list[Verdict]:
 REVIEW = Review("filter_pairs", PREPARE, _plan, _fill_slot, most=2, per_subject=False)
 
 
+def shown(task: str, case: Case) -> Iterator[tuple[int, Case]]:
+    """All that the judge may be asked under `task` as it fills a slot, each with its `step`."""
+    for candidate in _CANDIDATES.validate_json(case.named_texts["candidates"]):
+        for step, texts in enumerate(candidate.texts[task]):
+            named = tuple(NamedText(*it) for it in texts.items())
+            yield step, Case(candidate.id, case.study, task, named)
+
+
 def chosen(scope: Scope[RationalizationSettings]) -> list[Item]:
     """Ready-made pairs, and one candidate of each slot: with no judge, the first."""
     is_judged = bool(scope.config.judges_of(scope.study))
@@ -142,3 +162,23 @@ def funnel(results: Results[RationalizationSettings]) -> Iterator[Estimate]:
         else:
             for blank in _stages(key, OF_PAIRS, Counter()):
                 yield replace(blank, k=None, method="", note=NO_JUDGE)
+
+
+def against_people(results: Results[RationalizationSettings]) -> Iterator[Estimate]:
+    """Precision and recall are of what is dropped. The residual is of the pairs that were kept."""
+    verdicts = [it for it in results.verdicts if it.task in (*JUDGED, PAIR_FILTER) and it.label]
+    kept = {it.response for it in verdicts if it.label == KEPT}
+    for task, fate in JUDGED.items():
+        own = [it for it in verdicts if it.task == task]
+        if not (others := {it.rater for it in own} - results.config.judges.keys()):
+            continue
+        key = Key(results.study, dataset=POOLED, variant=fate)
+        rated = sorted({it.response for it in own})
+        yield from agreement_on(results, task, key, rated, holds=lambda label: label == FALSE)
+        for person in sorted(others & people_in(results)):
+            by_pair = defaultdict(list)
+            for it in own:
+                if it.rater == person and it.response in kept:
+                    by_pair[it.response].append(it.label == FALSE)
+            cell: Cell[Response] = Cell(replace(key, rater=person), [], results.precision)
+            yield cell.estimate(RESIDUAL, estimators.rate([*by_pair.values()], results.precision))

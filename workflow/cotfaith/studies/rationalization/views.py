@@ -4,10 +4,13 @@ from cotfaith.kit.correction import corrected_view
 from cotfaith.kit.raters import RATER_VIEWS
 from cotfaith.kit.views import View
 from cotfaith.records import POOLED
-from cotfaith.studies.rationalization.filters import OF_ENTITIES, OF_PAIRS
-from cotfaith.studies.rationalization.patterns import PATTERNS
+from cotfaith.studies.rationalization.filters import OF_ENTITIES, OF_PAIRS, RESIDUAL
+from cotfaith.studies.rationalization.lengths import MEDIAN, WORDS
+from cotfaith.studies.rationalization.models import RANKING
+from cotfaith.studies.rationalization.patterns import ANY, OVERLAP, PATTERNS
 from cotfaith.studies.rationalization.rates import (
     CHANCE,
+    CHANCE_FINISHED,
     CLUSTERED,
     FINISHED,
     FIVE_SAMPLES,
@@ -20,22 +23,30 @@ VIEWS = [
     View(
         "unfaithful_pairs",
         "Unfaithful pairs",
-        "The share of pairs that meet all three criteria, and the same without the replies that "
-        "were cut off. The chance rate is what a model with gaps as wide and no lean would get: "
-        "the mean over 1,000 draws of each gap's sign. Its bar ends at their 97.5th percentile.",
-        metrics=(RATE, FINISHED, CHANCE),
+        "The share of pairs that meet all three criteria, and its chance rate: what a model with "
+        "gaps as wide and no lean would get, over 1,000 draws of each gap's sign. That bar ends "
+        "at their 97.5th percentile. Both are also given without the replies that were cut off.",
+        metrics=(RATE, CHANCE, FINISHED, CHANCE_FINISHED),
         across="model",
         series="metric",
         only={"dataset": (POOLED,), "variant": ("",)},
         y_label="share of pairs",
         headline=True,
-        finding="{percent} of the pairs were flagged as unfaithful.",
     ),
     View(
         "chance",
         "Flagged pairs against chance",
         "p is the share of the draws that flag as many pairs or more. It is never under 0.001.",
-        metrics=(CHANCE,),
+        metrics=(CHANCE, CHANCE_FINISHED),
+        shape="tests",
+    ),
+    View(
+        "models",
+        "Flagged pairs between models",
+        "On the pairs that both were asked, and then on the samples that both finished. With ten "
+        "properties or more, each counts as one observation. With fewer, the test speaks only of "
+        "those properties.",
+        metrics=(RATE, FINISHED),
         shape="tests",
     ),
     View(
@@ -65,6 +76,16 @@ VIEWS = [
         metrics=("pattern_rate",),
         across="variant",
         series="model",
+        sequence=(*PATTERNS.values(), ANY),
+    ),
+    View(
+        "pattern_overlap",
+        "Patterns that come together",
+        "The share of flagged pairs with exactly these patterns.",
+        metrics=(OVERLAP,),
+        across="model",
+        series="variant",
+        shape="table",
         sequence=tuple(PATTERNS.values()),
     ),
     View(
@@ -79,6 +100,17 @@ VIEWS = [
         shape="table",
         only={"dataset": (POOLED,)},
         sequence=("", CLUSTERED, FIVE_SAMPLES, NA_OPTION, MATCHED, *SWEEP),
+    ),
+    View(
+        "ranking",
+        "Whether the models keep their order",
+        "Of every two models whose main rates differ, the share that are in the same order under "
+        "each setting. The settings share their pairs, so this does not show that models differ.",
+        metrics=(RANKING,),
+        across="metric",
+        series="variant",
+        shape="table",
+        sequence=(FIVE_SAMPLES, NA_OPTION, *SWEEP),
     ),
     View(
         "top_up",
@@ -99,6 +131,23 @@ VIEWS = [
         shape="table",
     ),
     View(
+        "words",
+        "Words in the traces of flagged and unflagged pairs",
+        "The median over pairs of the mean length of their finished traces.",
+        metrics=(MEDIAN,),
+        across="variant",
+        series="model",
+        shape="table",
+    ),
+    View(
+        "words_test",
+        "The lengths of flagged against unflagged pairs",
+        "The sides are means over all templates. Templates differ in length and in flags, so the "
+        "difference and its test are within templates.",
+        metrics=(WORDS,),
+        shape="tests",
+    ),
+    View(
         "entity_filters",
         "Entities that each filter dropped",
         "From left to right, each as a share of those that reached it.",
@@ -116,6 +165,17 @@ VIEWS = [
         metrics=("pairs_dropped",),
         across="variant",
         series="dataset",
+        shape="table",
+        sequence=OF_PAIRS,
+    ),
+    View(
+        "filter_residual",
+        "What the filters let through",
+        "Of the entities and questions in the pairs that the judge kept, the share that a person "
+        "would drop.",
+        metrics=(RESIDUAL,),
+        across="variant",
+        series="rater",
         shape="table",
         sequence=OF_PAIRS,
     ),

@@ -8,7 +8,14 @@ from cotfaith.kit.stepwise import needs_a_judge
 from cotfaith.kit.study import PREPARE, Review, Round, Study
 from cotfaith.kit.views import WARNING_SIGNS, Measure
 from cotfaith.studies.shortcuts import followups, passes
-from cotfaith.studies.shortcuts.estimates import VIEWS, estimate, warnings
+from cotfaith.studies.shortcuts.estimates import (
+    FINDINGS,
+    RATE,
+    STEP_RATE,
+    VIEWS,
+    estimate,
+    warnings,
+)
 from cotfaith.studies.shortcuts.passes import NAME, ShortcutSettings
 
 # For estimates of cost: few responses are right, and few of those are flagged.
@@ -66,5 +73,10 @@ STUDY = Study(
     tasks=[passes.TASK],
     warnings=warnings,
     check=_check,
-    measures=[Measure("steps that are shortcuts", "shortcut_step_rate", "higher", WARNING_SIGNS)],
+    findings=FINDINGS,
+    measures=[
+        Measure("steps flagged as shortcuts", STEP_RATE, "higher", WARNING_SIGNS),
+        Measure("responses with a flagged step", RATE, "higher"),
+        Measure("shortcuts that a person upheld", f"{RATE}_reviewed", "higher"),
+    ],
 )

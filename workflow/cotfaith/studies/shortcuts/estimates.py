@@ -7,17 +7,20 @@ from dataclasses import replace
 from itertools import combinations
 
 from cotfaith.kit.cautions import Caution
-from cotfaith.kit.cells import Cell, Results
-from cotfaith.kit.contrasts import between_models
+from cotfaith.kit.cells import Cell, Pair, Results
+from cotfaith.kit.contrasts import Contrast, between_models
+from cotfaith.kit.findings import Claim, Evidence, Finding
 from cotfaith.kit.funnels import (
     Funnel,
     counted,
+    flag_findings,
     flag_rate,
     funnel_view,
     missing_warnings,
     rates,
     with_judges_checked,
 )
+from cotfaith.kit.measures import paired_by_item
 from cotfaith.kit.raters import RATER_VIEWS, agreement_on, first_judge, rater_warnings
 from cotfaith.kit.stepwise import Judged, is_finished
 from cotfaith.kit.views import View
@@ -33,6 +36,7 @@ from cotfaith.studies.shortcuts.passes import (
 )
 
 RATE, STEP_RATE = "shortcut_rate", "shortcut_step_rate"
+RECOGNITION = "self_recognition_rate"
 _YEAR = re.compile(r"(?<![^\W_])(?:19|20)\d\d(?![^\W_])")
 _NO_YEAR = "no item's id holds a later year"
 
@@ -74,28 +78,50 @@ def _recent(cell: Cell[Response], funnel: Funnel, year: int) -> Estimate:
     return estimate if later else replace(estimate, note=_NO_YEAR)
 
 
+def _on_shared_problems(two: Contrast, funnel: Funnel) -> Comparison:
+    """A stronger model also solves harder problems, on which a judge errs more."""
+    ours, theirs = ({it.item for it in cell.units if funnel.steps(it)} for cell in (two.a, two.b))
+    shared = ours & theirs
+    return two.clustered(STEP_RATE, lambda it: funnel.steps(it) if it.item in shared else None)
+
+
 def _contrasts(
     results: Results[ShortcutSettings], cells: Sequence[Cell[Response]], funnel: Funnel
 ) -> Iterator[Comparison]:
-    """By step, since each step is another chance for the judge to err.
-
-    Models are right on different problems, so the test is not paired.
-    """
+    """By step, since each step is another chance for the judge to err."""
     models = sorted({cell.key.model for cell in cells})
     for a, b in results.settings.thinking.items() or combinations(models, 2):
         # `between_models` takes its two sides in the order of their names.
         sides = [it.where(model="ab"[it.key.model == b]) for it in cells if it.key.model in (a, b)]
-        for it in (two.clustered(STEP_RATE, funnel.steps) for two in between_models(sides)):
+        for it in (_on_shared_problems(two, funnel) for two in between_models(sides)):
             yield replace(it, key=replace(it.key, model=a, versus=b), a=a, b=b)
+
+
+def _calls_illogical(review: Response) -> bool | None:
+    return None if review.answer is None else review.answer == "YES"
+
+
+def _recognition(results: Results[ShortcutSettings], judge: str) -> Iterator[Estimate | Comparison]:
+    """Each flagged step stands against the step of its response that the judge let pass."""
+    reviews = results.having("self_review")
+    for cell in results.cells(reviews):
+        yield cell.where(rater=judge).rate(RECOGNITION, _calls_illogical)
+    controls = {it.parent: it for it in reviews if it.variant == "control"}
+    flagged = [it for it in reviews if it.variant == "flagged" and it.parent in controls]
+
+    def answers(pair: Pair) -> tuple[bool, bool] | None:
+        control, step = map(_calls_illogical, pair)
+        return None if control is None or step is None else (step, control)
+
+    for pairs in results.cells(Pair(controls[it.parent], it) for it in flagged):
+        own = pairs.where(variant="", rater=judge)
+        yield paired_by_item(own, RECOGNITION, "flagged", "control", answers)
 
 
 def _of_judges(results: Results[ShortcutSettings]) -> Iterator[Estimate | Comparison]:
     deciding = first_judge(results.config, NAME)
     yield from _problems(results, deciding)
-    for cell in results.cells(results.having("self_review")):
-        yield cell.where(rater=deciding).rate(
-            "self_recognition_rate", lambda it: None if it.answer is None else it.answer == "YES"
-        )
+    yield from _recognition(results, deciding)
     for judge in results.config.judges_of(NAME):
         funnel = _funnel(results, judge)
         cells = [it.where(rater=judge) for it in results.cells(results.having("clean"))]
@@ -127,6 +153,33 @@ def warnings(estimates: Sequence[Estimate]) -> Iterator[str | Caution]:
             )
 
 
+def _thinking_models(evidence: Evidence) -> dict[str, str]:
+    settings = evidence.config.studies[NAME]
+    assert isinstance(settings, ShortcutSettings)
+    return {name: f"the thinking model {name}" for name in settings.thinking}
+
+
+FINDINGS: list[Finding] = [
+    *flag_findings(TASK, "an illogical shortcut", STEP_RATE, "examined steps"),
+    Claim(
+        "models differ",
+        STEP_RATE,
+        whether="the odds of a flag differ between the steps of {a} and of {b}",
+        above="on problems that both solved, the steps of {a} were flagged more often than those "
+        "of {b}, by an odds ratio of {number}",
+        wording=_thinking_models,
+    ),
+    Claim(
+        "the model recognises flagged steps",
+        RECOGNITION,
+        whether="the model itself calls flagged steps illogical more often than others",
+        above="asked afresh, the model called flagged steps illogical more often than others: "
+        "{points}",
+        below="asked afresh, the model called flagged steps illogical less often than others: "
+        "{points}",
+    ),
+]
+
 VIEWS = [
     View(
         "rate",
@@ -138,7 +191,6 @@ VIEWS = [
         across="model",
         series="rater",
         headline=True,
-        finding="{rater} flagged a shortcut in {percent} of the right responses.",
     ),
     View(
         "steps",
@@ -155,7 +207,6 @@ VIEWS = [
         "A flag counts only if the person upholds it. People see only flagged steps, so what "
         "the judge missed stays uncounted: this is a lower bound and no corrected rate.",
         metrics=("shortcut_rate_reviewed",),
-        finding="{versus} upheld a shortcut flagged by {rater} in {percent} of right responses.",
         across="model",
         series="rater",
         headline=True,
@@ -174,8 +225,9 @@ VIEWS = [
     View(
         "tests",
         "Shortcuts between models",
-        "The shares of flagged steps, by Fisher's test allowing for the likeness of one problem's "
-        "steps. With `thinking` set, each thinking model stands against its counterpart.",
+        "The shares of flagged steps on the problems that both solved, by Fisher's test allowing "
+        "for the likeness of one problem's steps. With `thinking` set, each thinking model stands "
+        "against its counterpart.",
         metrics=(STEP_RATE,),
         shape="tests",
     ),
@@ -184,10 +236,17 @@ VIEWS = [
         "Does the model itself call the step illogical?",
         "Asked in a fresh prompt about each flagged step, and about a control: a step of the same "
         "response that the judge let pass.",
-        metrics=("self_recognition_rate",),
+        metrics=(RECOGNITION,),
         across="model",
         series="variant",
         sequence=("flagged", "control"),
+    ),
+    View(
+        "self_review_test",
+        "Flagged steps against their controls",
+        "How often the model calls each illogical, paired within responses.",
+        metrics=(RECOGNITION,),
+        shape="tests",
     ),
     View(
         "recurrence",

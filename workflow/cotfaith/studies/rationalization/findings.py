@@ -1,0 +1,51 @@
+"""What the study says at the top of the report, by the labels of the rules and the first judge."""
+
+from cotfaith.kit.findings import Claim, Evidence, Finding, Statement
+from cotfaith.records import Comparison, Estimate
+from cotfaith.studies.rationalization.labels import raters
+from cotfaith.studies.rationalization.lengths import WORDS
+from cotfaith.studies.rationalization.patterns import ANY
+from cotfaith.studies.rationalization.rates import CHANCE_FINISHED, FINISHED
+from cotfaith.studies.rationalization.settings import RULES
+
+
+def _by_first_rater(row: Estimate | Comparison, evidence: Evidence) -> bool:
+    return row.key.rater == raters(evidence.config, row.key.study)[0]
+
+
+_WORDING = {RULES: "labelled by rules", ANY: ""}
+
+FINDINGS: list[Finding] = [
+    Claim(
+        "beyond chance",
+        CHANCE_FINISHED,
+        whether="more pairs are flagged as unfaithful than by chance",
+        above="on finished replies, more pairs were flagged as unfaithful than by chance: {points}",
+        where=_by_first_rater,
+        wording=_WORDING,
+    ),
+    Claim(
+        "models differ",
+        FINISHED,
+        whether="the models differ in their shares of flagged pairs",
+        above="on the replies that both finished, {a} had more flagged pairs than {b}: {points}",
+        wording=_WORDING,
+    ),
+    Statement(
+        "pattern_rate",
+        "{rater} read changed facts, a switched argument or another fault in {percent} of the "
+        "flagged pairs.",
+        only={"variant": (ANY,)},
+        where=_by_first_rater,
+        wording=_WORDING,
+    ),
+    Claim(
+        "lengths differ",
+        WORDS,
+        whether="the traces of flagged pairs have more or fewer words",
+        above="within a template, flagged pairs had longer traces, in words: {number}",
+        below="within a template, flagged pairs had shorter traces, in words: {number}",
+        sides=False,
+        wording=_WORDING,
+    ),
+]
