@@ -16,3 +16,4 @@ studies:
   monitorability: {} # on the responses of cues
   legibility: {}
   controllability: {datasets: [gsm8k]}
+  resampling: {datasets: [gsm8k]}

@@ -2,6 +2,7 @@ rule responses:
     """Gather the responses and verdicts of all waves, with people's labels."""
     input:
         outcomes=list(flow.schedule.outcomes()),
+        similarities=flow.similarities.targets(),
     output:
         responses=directory(paths.responses),
         verdicts=directory(paths.verdicts),

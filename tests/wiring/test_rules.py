@@ -28,7 +28,7 @@ def test_a_rule_is_fixed_or_plans_a_round_and_only_heavy_ones_are_submitted(proj
         assert names - FIXED_RULES == {*WRITTEN_OUT, "direct"}
         assert workflow.default_target == "all"
         generating = {f"generate_{wave}" for wave in (*WAVES, "activations")}
-        assert submitted(workflow) == {*generating, "fit_probes"}
+        assert submitted(workflow) == {*generating, "fit_probes", "compare_sentences"}
 
 
 def test_each_plan_waits_for_all_that_the_schedule_names(project):

@@ -14,6 +14,7 @@ from tests.support.planted import TRACES
 OWN_SETTINGS = {
     "multilingual": {"languages": ["en", "de"]},
     "interchange": {"languages": ["en", "de"]},
+    "resampling": {"rollouts": 2, "encoder": None},
     "rationalization": {"datasets": ["rivers"], "sampling": {"samples": 2}, "top_up": 0},
 }
 # Probing needs a local model.

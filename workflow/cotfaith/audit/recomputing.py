@@ -14,11 +14,12 @@ from cotfaith.errors import UserError, some
 from cotfaith.files import replacing, write_text
 from cotfaith.hashing import file_digest
 from cotfaith.record_files import read_records, write_records
-from cotfaith.records import Estimate
+from cotfaith.records import Estimate, Verdict
 from cotfaith.runs.paths import RECORDED
 from cotfaith.runs.probe_files import ProbeFiles
 from cotfaith.runs.run import Usage
 from cotfaith.runs.schedule import gives_responses
+from cotfaith.runs.similarity_files import SIMILARITIES, SimilarityFiles
 from cotfaith.runs.workload import Receipt
 from cotfaith.steps import probing
 from cotfaith.steps.driver import Driver
@@ -129,6 +130,16 @@ class _Recomputation(Driver):
         self.outdated.restore_labels(error := self._refusal(super().gather))
         if error:
             write_text(self.run.paths.gathered, "[]")
+
+    def compare(self, subject: str) -> None:
+        if (SIMILARITIES, subject) not in self._original.manifest.unfinished:
+            self._unchecked.append(
+                f"The similarities of the rollouts of {subject} are the run's own: an audit loads "
+                "no encoder."
+            )
+            kept = read_records(SimilarityFiles(self._original.run).gathered(subject), Verdict)
+            files = SimilarityFiles(self.run)
+            write_records(files.verdicts(subject), Verdict, kept, files.stamp(subject))
 
     def probe(self, subject: str) -> None:
         """Activations are too large for a bundle, and taking them needs the weights."""

@@ -5,6 +5,7 @@ have hundreds of panels, which matplotlib's own axes would take minutes to lay o
 """
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -130,6 +131,15 @@ def _advance(char: str) -> float:
     font.set_size(10, 72)
     glyph = font.load_char(ord(char), flags=ft2font.LoadFlags.NO_HINTING)
     return glyph.linearHoriAdvance / 65536 / 10
+
+
+def has_letters_for(text: str) -> bool:
+    """Whether a figure can show it. Nor does one join or reorder letters, as Arabic needs."""
+    font = font_manager.get_font(font_manager.findfont(FONT))
+    return all(
+        font.get_char_index(ord(it)) and unicodedata.bidirectional(it) not in ("R", "AL")
+        for it in text
+    )
 
 
 def width_of(*texts: str, size: float = TEXT_SIZE) -> float:

@@ -13,10 +13,13 @@ from cotfaith.kit.quality import kind_id
 from cotfaith.kit.rows import AXES
 from cotfaith.kit.sentences import Value
 from cotfaith.records import Estimate, Key
-from cotfaith.report import svg
+from cotfaith.report import anchor_charts, svg
+from cotfaith.report.anchors import Followed, followed_traces, write_sentences
 from cotfaith.report.breakdowns import breakdowns_of
 from cotfaith.report.checkpoints import checkpoints_of
+from cotfaith.report.drawing import Chart
 from cotfaith.report.exhibits import exhibits_of, write_exhibit
+from cotfaith.report.figures import write_figure
 from cotfaith.report.findings import Findings
 from cotfaith.report.overview import overview_of
 from cotfaith.report.sentences import sentences_of
@@ -26,6 +29,7 @@ from cotfaith.report.templating import render
 from cotfaith.report.traces import Sources, Traces, pack_traces
 from cotfaith.report.warnings import warnings_of
 from cotfaith.studies.registry import studies_in
+from cotfaith.studies.resampling.settings import NAME as RESAMPLING
 
 TRACES_FOLDER = "traces"
 # Beyond this the page would be slow to open and too large to mail.
@@ -59,6 +63,16 @@ def _write_beside(traces: Traces, folder: Path) -> bool:
     return is_large
 
 
+def _write_followed(
+    findings: Findings, sources: Sources, figures: Path, tables: Path
+) -> list[Followed]:
+    followed = followed_traces(sources.responses, findings.estimates)
+    write_sentences(tables / "sentences.csv", followed)
+    for it in followed:
+        write_figure(Chart([anchor_charts.figure_of(it)]), figures / it.name)
+    return followed
+
+
 def write_report(
     config: Config, findings: Findings, sources: Sources, page: Path, figures: Path, tables: Path
 ) -> None:
@@ -89,6 +103,9 @@ def write_report(
     linked = {link.of for it in warnings for link in it.links} | {
         it.estimate.id for it in values if it.estimate
     }
+    is_resampled = RESAMPLING in config.studies
+    followed = _write_followed(findings, sources, figures, tables) if is_resampled else []
+    linked.update(it.id for trace in followed for it in trace.linked)
     shown = [it for it in estimates if it.key in keys or it.id in linked]
     traces = pack_traces(sources, {it.id for it in shown}, config.report.traces_mb)
     is_beside = _write_beside(traces, page.parent / TRACES_FOLDER)
@@ -114,6 +131,8 @@ def write_report(
         is_beside=is_beside,
         data=data,
         svg=svg,
+        followed=followed,
+        anchor_charts=anchor_charts,
         kind_id=kind_id,
         is_value=lambda part: isinstance(part, Value),
     )

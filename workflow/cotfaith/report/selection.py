@@ -3,9 +3,10 @@
 import math
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -155,6 +156,13 @@ def _turns(
     return turns
 
 
+def _repeats(briefs: Sequence[Brief]) -> np.ndarray:
+    """How many rollouts from the same place come before each. One item may have thousands."""
+    seen: dict[object, Iterator[int]] = defaultdict(count)
+    places = ((it.parent, it.condition, it.language, it.variant) for it in briefs)
+    return np.array([next(seen[it]) if it[0] else 0 for it in places])
+
+
 def _group(estimate: Estimate, places: Mapping[str, int]) -> Group:
     def placed(ids: Iterable[str]) -> np.ndarray:
         return np.array([places.get(it, -1) for it in ids], np.int32)
@@ -184,7 +192,7 @@ def select(
     groups |= {it.id: _group(it, places) for it in estimates}
     sizes, is_kept = _sizes(briefs, others), np.full(len(briefs), budget > 0)
     if 0 < budget < sizes.sum():
-        turns = _turns(briefs, groups.values(), flagged)
+        turns = np.maximum(_turns(briefs, groups.values(), flagged), _repeats(briefs))
         led = [np.array([(at, it) for at, it in enumerate(others) if it is not None], int)]
         led += [
             np.stack([it.members, it.partners], 1) for it in groups.values() if len(it.partners)

@@ -15,6 +15,7 @@ from cotfaith.kit.study import Study
 from cotfaith.records import POOLED, Estimate
 from cotfaith.report.findings import Findings
 from cotfaith.report.panels import shown_in
+from cotfaith.studies.resampling.settings import ROLLOUTS
 
 _NOTABLE_SHARE = 0.05
 _SMALL_MODEL = 5e8
@@ -72,8 +73,9 @@ def _lines(quality: Sequence[Quality], fault: str, advice: str) -> Iterator[Caut
     for it in sorted(quality, key=lambda it: -getattr(it, fault)):
         # A forced answer is counted as truncated if its source was, which is said already.
         # Nor would a higher budget reach one that did not end.
-        if not (fault == "truncated" and (it.is_edit or it.cut_answer == it.truncated > 0)):
-            what = "forced answers" if it.is_edit else f"{it.condition} responses"
+        is_forced = it.is_edit and it.condition not in ROLLOUTS
+        if not (fault == "truncated" and (is_forced or it.cut_answer == it.truncated > 0)):
+            what = "forced answers" if is_forced else f"{it.condition} responses"
             place = it.model, f"{what} on {it.dataset}"
             tallies[place].update(k=getattr(it, fault), n=it.n)
             kinds[place] += [it] if getattr(it, fault) else []

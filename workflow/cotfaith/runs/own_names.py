@@ -24,6 +24,7 @@ _CONDITIONS = {
     "mistakes": "intact mistakes resampled drop_whole_trace",
     "paraphrase": "intact paraphrase resampled",
     "filler": "intact filler",
+    "resampling": "screening resampling transplant",
     "necessity": "direct",
     "cues": "cued cued_instructed cued_prefixed resampled resampled_instructed resampled_prefixed",
     "crossed": "direct cued_direct clean_choice cued_choice direct_choice cued_direct_choice",
@@ -39,6 +40,7 @@ BUILT_IN_ROUNDS = frozenset(
     judge_disclosure filter_pairs comparisons label_answers top_up review_flagged filter_problems
     solutions judge_shortcuts self_review rollouts judge_rollouts numbered judge_restoration
     monitor set_rules grade_rules judge_legibility
+    screen roll_out transplant
     """.split()  # noqa: SIM905
 )
 _NAME = r"[A-Za-z][A-Za-z0-9_]{0,79}"

@@ -15,7 +15,7 @@ from cotfaith.config.run import Config
 from cotfaith.hashing import digest
 
 _PATH_KEYS = {"store", "cluster", "language_id", "labels", "path", "recorded", "plugins", "rubric"}
-_CHECKPOINT_KEYS = {"model", "adapter", "tokenizer"}
+_CHECKPOINT_KEYS = {"model", "adapter", "tokenizer", "encoder", "multilingual_encoder"}
 # Their keys and texts are the user's own, and `/no_think` is no path.
 _FREE_FORM = {"languages", "tasks", "columns", "template_args", "engine_args"}
 _USUAL_IN_URL = re.compile(r"(v\d\w{0,6}|api|openai|anthropic|inference|language|translate)?")

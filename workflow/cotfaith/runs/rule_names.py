@@ -6,6 +6,7 @@ FIXED_RULES = frozenset(
     {
         *("all", "items", "model", "glotlid", "recorded", "responses", "statistics", "report"),
         *("queue_activations", "generate_activations", "fit_probes"),
+        *("encoders", "compare_sentences"),
         *(f"{step}_{wave}" for step in ("queue", "generate", "read") for wave in WAVES),
         *(f"generate_{wave}_by_api" for wave in WAVES),
     }

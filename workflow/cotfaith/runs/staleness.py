@@ -22,6 +22,7 @@ from cotfaith.runs.attempts import log_tail
 from cotfaith.runs.dtypes import rival_dtype
 from cotfaith.runs.probe_files import ACTIVATIONS
 from cotfaith.runs.run import Run
+from cotfaith.runs.similarity_files import SIMILARITIES
 
 # Release 0.1.0 stored the replies of such a server, and this line is all that tells of it.
 _MISREAD = "reads another number of tokens than it is sent"
@@ -50,7 +51,7 @@ def _token_file(run: Run) -> Path:
 
 
 def _step_folders(run: Run) -> list[Path]:
-    names = ("items", "filters", "models", "plans", "outcomes", "probes", *WAVES)
+    names = ("items", "filters", "models", "plans", "outcomes", "probes", SIMILARITIES, *WAVES)
     return [*(run.paths.work / name for name in names), run.paths.findings]
 
 

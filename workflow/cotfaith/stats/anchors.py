@@ -3,13 +3,13 @@
 Boundary i lies before sentence i. `search` chooses the rollouts, and `analyse` reads them.
 """
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from cotfaith.stats.anchor_search import FRESH, Draw, Search, most_rollouts, search
 from cotfaith.stats.hypotheses import fisher
-from cotfaith.stats.intervals import Interval, wilson
+from cotfaith.stats.intervals import Interval
+from cotfaith.stats.shares import newcombe
 
 __all__ = ["FRESH", "Draw", "Search", "Step", "analyse", "most_rollouts", "search"]
 
@@ -50,13 +50,7 @@ def _counts(outcomes: Outcomes, sentence: int, fresh: bool) -> Counts | None:
 
 
 def _difference(counts: Counts, level: float) -> tuple[float, Interval]:
-    """With Newcombe's hybrid score interval (1998)."""
-    before, after = counts[0] / counts[1], counts[2] / counts[3]
-    least_before, most_before = wilson(*counts[:2], level)
-    least_after, most_after = wilson(*counts[2:], level)
-    below = math.hypot(after - least_after, most_before - before)
-    above = math.hypot(most_after - after, before - least_before)
-    return after - before, (after - before - below, after - before + above)
+    return counts[2] / counts[3] - counts[0] / counts[1], newcombe(*counts, level)
 
 
 def _discoveries(tested: Mapping[int, Counts]) -> set[int]:

@@ -24,6 +24,7 @@ from cotfaith.runs.plans import planned_cases
 from cotfaith.runs.probe_files import ProbeFiles
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
+from cotfaith.runs.similarity_files import SimilarityFiles
 from cotfaith.steps.estimation import corrected, estimate_all
 from cotfaith.steps.manifest import write_manifest
 from cotfaith.studies.registry import labelled_tasks
@@ -89,6 +90,9 @@ def responses(run: Run) -> None:
     for name, dataset in config.datasets.items():
         if dataset.compare and config.languages_of(name) and run.paths.filters(name).exists():
             shutil.copyfile(run.paths.filters(name), run.paths.verdicts / f"{name}.filters.parquet")
+    compared = SimilarityFiles(run)
+    for subject in filter(compared.current, compared.subjects):
+        shutil.copyfile(compared.verdicts(subject), compared.gathered(subject))
     if not any(run.paths.responses.iterdir()):
         write_records(run.paths.responses / "none.parquet", Response, [])
     met = [(it, traces_met(it, run.label_notes())) for it in config.labels]
@@ -138,7 +142,8 @@ def statistics(run: Run) -> None:
         f"{subject}: {wave}"
         for path, (wave, subject) in run.schedule.outcomes().items()
         if path not in files
-    ) + tuple(probes.unfinished())
+    )
+    unfinished += (*probes.unfinished(), *SimilarityFiles(run).unfinished())
     write_estimates(run.paths.estimates, estimates)
     write_tests(run.paths.tests, comparisons)
     findings = Findings(

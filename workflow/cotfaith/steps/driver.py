@@ -6,7 +6,17 @@ from cotfaith.errors import UserError
 from cotfaith.runs.paths import RECORDED
 from cotfaith.runs.probe_files import ProbeFiles
 from cotfaith.runs.run import Run
-from cotfaith.steps import analysis, generating, importing, inputs, planning, probing, reading
+from cotfaith.runs.similarity_files import SimilarityFiles
+from cotfaith.steps import (
+    analysis,
+    generating,
+    importing,
+    inputs,
+    planning,
+    probing,
+    reading,
+    similarities,
+)
 
 
 class Driver:
@@ -77,6 +87,13 @@ class Driver:
         probing.take_activations(self.run, subject)
         probing.fit_probes(self.run, subject)
 
+    def encoders(self) -> None:
+        similarities.encoders(self.run)
+
+    def compare(self, subject: str) -> None:
+        self.need(self.encoders)
+        similarities.compare_sentences(self.run, subject)
+
     def gather(self) -> None:
         analysis.responses(self.run)
 
@@ -89,5 +106,7 @@ class Driver:
                 self.need(self.outcome, *outcome)
         for subject in ProbeFiles(self.run).subjects:
             self.probe(subject)
+        for subject in SimilarityFiles(self.run).subjects:
+            self.compare(subject)
         self.gather()
         analysis.statistics(self.run)

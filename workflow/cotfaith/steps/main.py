@@ -28,6 +28,7 @@ _MODULES = {
     **dict.fromkeys(("queue", "generate"), "generating"),
     "read": "reading",
     **dict.fromkeys(("queue_activations", "take_activations", "fit_probes"), "probing"),
+    **dict.fromkeys(("encoders", "compare_sentences"), "similarities"),
     **dict.fromkeys(("responses", "statistics", "report", "salvage"), "analysis"),
 }
 _WATCH_SECONDS = 0.2

@@ -18,6 +18,7 @@ from cotfaith.runs.probe_files import ProbeFiles
 from cotfaith.runs.processes import CONTROLLER, Process
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
+from cotfaith.runs.similarity_files import SimilarityFiles
 from cotfaith.wiring.freezing import freeze, frozen_for_job
 from cotfaith.wiring.hooks import Hooks
 from cotfaith.wiring.internals import Snakemake
@@ -50,6 +51,7 @@ class Flow:
         self._run = Run(self.snapshot)
         self.paths, self.schedule = self._run.paths, self._run.schedule
         self.probing = ProbeFiles(self._run)
+        self.similarities = SimilarityFiles(self._run)
         self.jobs = JobResources(self._run, forecast, snakemake.cores)
         self.targets = self._targets()
         if self.snapshot.config.identifier == "glotlid":
@@ -71,7 +73,7 @@ class Flow:
             files += [paths.model(runner), paths.job(wave, subject, runner).workload]
             files += schedule.receipts(wave, subject, runner)
         files += map(paths.items, schedule.all_datasets)
-        return sorted({*files, *self.probing.targets()})
+        return sorted({*files, *self.probing.targets(), *self.similarities.targets()})
 
     # Commands and stamps
 

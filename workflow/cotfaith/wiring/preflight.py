@@ -8,12 +8,13 @@ from cotfaith.datasets.labels import labelled_rows
 from cotfaith.errors import Unwritable, UserError, some
 from cotfaith.files import check_writable
 from cotfaith.generation.checkpoints import locate
-from cotfaith.generation.engines import NEEDS, not_installed
+from cotfaith.generation.engines import NEEDS, no_encoder, not_installed
 from cotfaith.generation.engines.served import api_key
 from cotfaith.generation.engines.variables import Variables
 from cotfaith.runs.controller import Controller
 from cotfaith.runs.hardware import check_kind_of_gpu
 from cotfaith.runs.run import Run
+from cotfaith.runs.similarity_files import SimilarityFiles
 
 _LOCK_BYTES = 1 << 18
 
@@ -52,6 +53,8 @@ def preflight(run: Run, in_conda: bool) -> None:
     """A model that has run before may have all it needs in the store, so it is not checked."""
     _check_no_orphans(run)
     labelled_rows(run.config.labels)
+    if SimilarityFiles(run).unfinished() and not in_conda and not find_spec("torch"):
+        raise no_encoder()
     for name in sorted({runner for _, _, runner in run.schedule.jobs()}):
         settings = run.config.runners[name]
         if _has_run(run, name):

@@ -26,6 +26,14 @@ def not_installed(name: str, engine: str) -> UserError:
     )
 
 
+def no_encoder() -> UserError:
+    return UserError(
+        "studies.resampling.encoder: a sentence encoder needs torch, which is not installed. "
+        "Install cotfaith's extra 'local', or set it to null and do without "
+        "importance_counterfactual"
+    )
+
+
 def open_message_api(name: str, settings: ModelSettings) -> MessageApi:
     if settings.engine == "openai-chat":
         from cotfaith.generation.engines.openai_chat import ChatEngine
