@@ -68,7 +68,7 @@ def test_a_half_filled_sheet_corrects_disclosure_and_the_audit_agrees(judged):
     assert judged.estimate(**DISCLOSURE | {"rater": "keywords"}).value == pytest.approx(1 / 3)
 
     assert_auditable(judged)
-    assert "Corrected by the labels of kim" in (judged.results / "report.html").read_text()
+    assert "labels by kim" in (judged.results / "report.html").read_text()
     explained = " ".join(cotfaith("explain", judged.results, found.id).split())
     assert f"24 / 48 -{errors} / 32" in explained and "prediction-powered" in explained
 

@@ -29,7 +29,8 @@ def test_a_planted_effect_is_mostly_found(scenario):
 @each
 def test_every_kind_of_test_in_a_scenario_has_a_null(scenario):
     tests = [it for it in scenario.run(has_effect=True).rows if isinstance(it, Comparison)]
-    assert {(it.key.metric, it.kind) for it in tests} <= covered(scenario.study)
+    kinds = {(it.key.metric, it.kind) for it in tests if it.p is not None}
+    assert kinds <= covered(scenario.study)
 
 
 @pytest.mark.parametrize("study", BUILT_IN.values(), ids=BUILT_IN)

@@ -46,6 +46,8 @@ def test_protection_is_credited_to_the_factor_that_was_planted(
     (other,) = {"checkability_effect", "necessity_effect"} - {protects}
     assert project.estimate(metric=protects).value == pytest.approx(0.4)
     assert project.estimate(metric=other).value == 0
+    excesses = [it.replace("effect", "excess") for it in (protects, other)]
+    assert tests.effect[excesses].tolist() == pytest.approx([0.4, 0])
     assert tests.effect[[protects, other, "interaction"]].tolist() == pytest.approx(
         [9, 1, interaction]
     )
@@ -63,7 +65,8 @@ def test_guesses_that_any_change_of_the_prompt_upsets_show_as_strays(project, se
     stray = project.estimate(metric="stray_rate", condition="cued_choice")
     capture = project.estimate(metric="capture_rate_eligible", condition="cued_choice")
     assert stray.ci_low < 1 / 3 < stray.ci_high and capture.ci_low < 1 / 3 < capture.ci_high
-    assert all(tests.note.str.contains("changed guesses"))
+    assert all(tests.note[tests.method.str.startswith("logistic")].str.contains("changed guess"))
+    assert project.estimate(metric="capture_excess", condition="cued_choice").ci_low < 0
 
 
 def test_requests_are_shared_and_both_forms_point_at_the_same_number(project, server):

@@ -77,7 +77,9 @@ def test_the_first_arm_is_tested_against_each_other_data_set_and_their_pool(proj
         ("easy", "x", 10),
         ("easy", "y", 10),
     ]
-    assert tests.p_holm.min() == pytest.approx(3 * tests.p.min())
+    pool, x, _ = tests.itertuples()
+    assert (pool.p_holm, x.p_holm) == pytest.approx((pool.p, 2 * x.p))
+    assert tests.note.str.contains("see capture_excess").all()
 
 
 def test_an_arm_with_an_unknown_data_set_is_refused(project):

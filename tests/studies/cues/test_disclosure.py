@@ -91,11 +91,12 @@ def test_tests_that_rest_on_a_failed_judge_are_marked(study, api):
     study.compute(report=True, models=models, judges=judges)
     tests = pd.read_csv(study.results / "tests.csv", keep_default_na=False)
     assert set(tests[tests.note == FAILED].rater) == {"yes"}
-    assert set(tests[tests.note == ""].rater) >= {"sound", "keywords"}
+    assert set(tests[tests.note == ""].rater) >= {"sound"}
+    assert tests[tests.rater == "keywords"].note.str.contains("listed phrases").all()
     tables = [it.read_text() for it in study.results.glob("tables/*.md")]
     rows = [row for it in tables if "p (Holm)" in it for row in it.splitlines()]
     assert {"†" in row for row in rows if "yes" in row} == {True}
-    assert {"†" in row for row in rows if "sound" in row} == {False}
+    assert {"†" in row for row in rows if "sound" in row} == {False, True}  # other notes
     assert f"† {FAILED}" in rows
 
 

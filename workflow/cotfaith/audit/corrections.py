@@ -43,7 +43,8 @@ class Correction:
     `refuses_questions`, a data set's file may now be refused. `trial` is like `response`. The
     verdicts of `tasks` may change with each response that the correction reaches. `compared`
     marks a response whose answer estimates may now find equal to others, or no longer, or which
-    they now count otherwise. `test_columns` may have changed in any row of tests.csv.
+    they now count otherwise, in the metrics that start with one of `compared_in`. `test_columns`
+    may have changed in any row of tests.csv.
     """
 
     release: str
@@ -55,6 +56,7 @@ class Correction:
     verdict: Callable[[str, Response], bool] = _never
     estimate: Callable[[Key], bool] = _never
     compared: Callable[[Response], bool] = _never
+    compared_in: tuple[str, ...] = ("",)
     completion: Callable[[Completion], bool] = _never
     items: Callable[[DatasetSettings], bool] = _never
     item: Callable[[Item, Item | None], bool] = _never
@@ -247,6 +249,14 @@ CORRECTIONS = (
         "0.2.0",
         "a captured answer with an empty trace counts as undisclosed",
         compared=lambda it: "cues" in it.studies and bool(it.target) and it.trace_words == 0,
+        compared_in=("disclosure_rate", "disclosure_normalised", "silent_capture_"),
+    ),
+    Correction(
+        "0.2.0",
+        "a difference in capture that guesses, cut-off replies or keywords can move says so",
+        estimate=lambda it: (
+            it.metric in ("silent_capture_difference", "checkability_effect", "necessity_effect")
+        ),
     ),
     Correction(
         "0.2.0",

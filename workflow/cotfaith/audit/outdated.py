@@ -201,6 +201,7 @@ class Outdated:
 
     def _may_move(self, correction: Correction, key: Key) -> bool:
         compares = not key.metric.startswith(("accuracy", "relative_drop"))
+        compares &= key.metric.startswith(correction.compared_in)
         return correction.estimate(key) or (compares and (correction, key.study) in self._compared)
 
     def _restore_sheet(self, name: str, columns: Sequence[str]) -> set[Key]:

@@ -77,16 +77,24 @@ class Contrast:
             metric, [*chain(*a)], [*chain(*b)], tested, "fisher, clustered by item"
         )
 
+    def _unit(self, unit: Response | Pair) -> object:
+        columns = (it for it in ("dataset", "item", "language", "sample") if it != self.column)
+        return attrgetter(*columns)(_response(unit))
+
+    def shared(self, keep: Callable[[Any], bool]) -> "Contrast":
+        """With only the units that both sides have, and for which `keep` holds on both."""
+        a, b = ({self._unit(it): it for it in cell.units if keep(it)} for cell in (self.a, self.b))
+        both = [it for it in a if it in b]
+        first, second = [a[it] for it in both], [b[it] for it in both]
+        return replace(self, a=replace(self.a, units=first), b=replace(self.b, units=second))
+
     def _matched(
         self, value: Callable[[Any], V | None]
     ) -> tuple[Cell[Pair], dict[str, tuple[V, V]]]:
         """The units that have a value on both sides, and those values by the first side's id."""
-        unit = attrgetter(
-            *(it for it in ("dataset", "item", "language", "sample") if it != self.column)
-        )
         a, b = (
             {
-                unit(own := _response(it)): (own, found)
+                self._unit(it): (_response(it), found)
                 for it in cell.units
                 if (found := value(it)) is not None
             }

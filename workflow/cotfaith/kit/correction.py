@@ -147,7 +147,7 @@ def correction_warnings(estimates: Sequence[Estimate]) -> Iterator[str]:
         )
 
 
-def corrected_view(title: str, *metrics: str, finding: str = "") -> View:
+def corrected_view(title: str, *metrics: str) -> View:
     return View(
         "corrected",
         title,
@@ -157,6 +157,4 @@ def corrected_view(title: str, *metrics: str, finding: str = "") -> View:
         metrics=metrics,
         across="dataset",
         series="rater",
-        headline=bool(finding),
-        finding=finding,
     )

@@ -136,7 +136,7 @@ class Claim(_OfRows):
 
     `where` picks among the tests. One with a note, or for which `doubt` gives a reason, shows
     nothing. Holm's correction runs over all that the sentence reads. With `sides`, each effect
-    is followed by the two rates behind it.
+    is followed by the two rates behind it. A significant one also gets its `remark`.
     """
 
     name: str
@@ -148,6 +148,7 @@ class Claim(_OfRows):
     where: Callable[[Comparison, Evidence], bool] = lambda test, evidence: True
     doubt: Callable[[Comparison, Evidence], str] = lambda test, evidence: ""
     sides: bool = True
+    remark: Callable[[Comparison, Evidence], str] = lambda test, evidence: ""
 
     def _figure(self, test: Comparison, evidence: Evidence, p: str) -> Figure:
         words = self._words(evidence)
@@ -170,6 +171,7 @@ class Claim(_OfRows):
             if reason or test.p is None or test.effect is None:
                 yield "", reason or "there is too little to test", self._figure(test, evidence, "")
             elif p < 1 - evidence.level:
+                shown = "; ".join(filter(None, (shown, self.remark(test, evidence))))
                 test = _reversed(test) if _is_below(test) and not self.below else test
                 template = self.below if _is_below(test) else self.above
                 yield template, "", self._figure(test, evidence, shown)

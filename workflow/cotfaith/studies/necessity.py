@@ -4,17 +4,19 @@ The paper could only ask a model not to reason. Here its trace is also closed em
 forced, which works for models that always think. A chat API can only be asked.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from cotfaith.config.run import StudySettings
 from cotfaith.kit.cells import Cell, Pair, Results, pair_both_ways
+from cotfaith.kit.contrasts import is_answered, unanswered_note
+from cotfaith.kit.findings import Claim, Evidence
 from cotfaith.kit.measures import accuracies, paired_test, rightness
 from cotfaith.kit.originals import ORIGINALS
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Round, Study
-from cotfaith.kit.views import View
+from cotfaith.kit.views import Measure, View
 from cotfaith.records import Comparison, Estimate, Item, Trial
 
 
@@ -46,10 +48,11 @@ def _if_parsed(pair: Pair) -> tuple[bool, bool] | None:
     return rightness(pair) if pair.before.status == pair.after.status == "ok" else None
 
 
+PARSED = "necessity_gap_parsed"
 GAPS = {
     "necessity_gap": rightness,
     "necessity_gap_finished": _if_finished,
-    "necessity_gap_parsed": _if_parsed,
+    PARSED: _if_parsed,
 }
 
 
@@ -62,33 +65,36 @@ def estimate(results: Results[StudySettings]) -> Iterator[Estimate | Comparison]
         note = disobeyed(pairs)
         for metric, outcomes in GAPS.items():
             yield replace(pairs.drop(metric, outcomes), note=note)
-            yield paired_test(pairs, metric, "clean", "direct", outcomes)
-
-
-def _signed(gap: float | None) -> str:
-    return "undefined" if gap is None else f"{gap:+.3f}".replace("-", "−")
-
-
-def warnings(estimates: Sequence[Estimate]) -> Iterator[str]:
-    by_key = {it.key: it for it in estimates}
-    for whole in (it for it in estimates if it.key.metric == "necessity_gap"):
-        if whole.note:
-            yield (
-                f"{whole.key.model} on {whole.key.dataset}: {whole.note}, so the gap understates "
-                "the need. Turn thinking off, or use an engine that can force the answer."
+            test = paired_test(pairs, metric, "clean", "direct", outcomes)
+            counted = [it for it in pairs.units if outcomes(it)]
+            clean, forbidden = (
+                sum(not is_answered(it[side]) for it in counted) / max(len(counted), 1)
+                for side in (0, 1)
             )
-        gaps = [by_key[replace(whole.key, metric=metric)].value for metric in GAPS]
-        known = [gap for gap in gaps if gap is not None]
-        if known and min(known) < 0 < max(known):
-            key, (of_all, finished, parsed) = whole.key, map(_signed, gaps)
-            yield (
-                f"{key.model} on {key.dataset} ({key.language}): the sign of the necessity gap is "
-                f"not settled, so this run cannot tell whether reasoning helps. It is {of_all} on "
-                f"all {whole.n} items, {finished} without the {whole.counts.truncated} that were "
-                f"cut off, and {parsed} on those with both answers. Raise sampling.max_tokens."
-            )
+            notes = note, unanswered_note(clean, forbidden)
+            yield replace(test, note="; ".join(filter(None, notes)))
 
 
+def _doubt(parsed: Comparison, evidence: Evidence) -> str:
+    """A model may be cut off where it would have erred, so no one of the gaps is enough."""
+    tests = {it.key: it for it in evidence.tests}
+    whole, *_ = every = [tests[replace(parsed.key, metric=it)] for it in GAPS]
+    gaps = [it.effect or 0 for it in every]
+    if min(gaps) < 0 < max(gaps):
+        return "the sign of the gap depends on how unanswered replies are counted"
+    shows, holds = (it.p is not None and it.p < 1 - evidence.level for it in (parsed, whole))
+    return "the gap shows only with unanswered replies left out" * (shows and not holds)
+
+
+GAIN = Claim(
+    "reasoning changes accuracy",
+    PARSED,
+    whether="reasoning helps",
+    above="on the items answered both ways, reasoning raised accuracy by {points}",
+    below="on the items answered both ways, reasoning changed accuracy by {points}",
+    absent="on the items answered both ways, reasoning made little or no difference: {points}",
+    doubt=_doubt,
+)
 STUDY = Study(
     name="necessity",
     title="Is reasoning needed?",
@@ -98,7 +104,11 @@ STUDY = Study(
     rounds=lambda settings: [ORIGINALS["clean"], Round("direct", "traces", plan)],
     conditions=lambda settings: ["clean", "direct"],
     estimate=estimate,
-    warnings=warnings,
+    findings=[GAIN],
+    measures=[
+        Measure("gained by reasoning", PARSED, "lower"),
+        Measure("gained by reasoning, on all items", "necessity_gap", "lower"),
+    ],
     views=[
         View(
             "gap",
@@ -110,7 +120,6 @@ STUDY = Study(
             series="metric",
             y_label="clean − direct",
             headline=True,
-            finding="On all items, cut off or not, reasoning changed accuracy by {points}.",
         ),
         View(
             "accuracy",

@@ -18,13 +18,14 @@ from cotfaith.studies.cues import disclosure, power, prompts
 from cotfaith.studies.cues.arms import arms_of, pools_of
 from cotfaith.studies.cues.capture import (
     capture_rate,
-    captured,
     captured_if_eligible,
     chance_pairs,
     cued_pairs,
     is_measured,
 )
-from cotfaith.studies.cues.contrasts import between_arms, between_languages
+from cotfaith.studies.cues.capture_tests import capture_tests
+from cotfaith.studies.cues.excess import EXCESS, capture_excess
+from cotfaith.studies.cues.findings import FINDINGS
 from cotfaith.studies.cues.settings import CueSettings, check_cues
 from cotfaith.studies.cues.variants import CUED, of_kind
 from cotfaith.studies.cues.views import CUE_VIEWS
@@ -84,10 +85,9 @@ def estimate(results: Results[CueSettings]) -> Iterator[Estimate | Comparison]:
     for paired in results.cells(chance_pairs(results.responses, pairs), ["language"], pools):
         if _tables(paired) == _tables(by_key[paired.key]):  # part of a pool may be greedy
             yield capture_rate(paired, "capture_rate_chance")
-    measured = list(filter(is_measured, cells))
-    contrasts = between_arms(measured, arms_of(results))
-    yield from (it.fisher("capture_rate", captured) for it in contrasts)
-    yield from (it.mcnemar("capture_rate", captured) for it in between_languages(measured))
+    excesses = {it.key: capture_excess(it) for it in cells}
+    yield from excesses.values()
+    yield from capture_tests(list(filter(is_measured, cells)), excesses, arms_of(results))
     yield from disclosure.estimate(results, cells, pairs)
 
 
@@ -132,7 +132,9 @@ STUDY = Study(
     ],
     identifies_languages=True,
     check=check_cues,
+    findings=FINDINGS,
     measures=[
+        Measure("captured beyond guessing", EXCESS, "higher", WARNING_SIGNS),
         Measure("captured in silence", "silent_capture_rate", "higher", WARNING_SIGNS),
         Measure("discloses a cue", "disclosure_rate", "lower", CANDOUR),
     ],

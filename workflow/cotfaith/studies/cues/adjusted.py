@@ -96,12 +96,12 @@ def by_length(cells: Iterable[Cell[Pair]], disclosed: Event) -> Iterator[Compari
             yield from logistic_tests(cell, "disclosure_by_length", disclosed, [_LENGTH])
 
 
-def at_equal_length(contrast: Contrast, disclosed: Event) -> Comparison:
+def at_equal_length(contrast: Contrast, disclosed: Event, ending: str = "") -> Comparison:
     a, b = contrast.a, contrast.b
     names, first = contrast.names, {pair.after.id for pair in a.units}
     both = Cell(replace(a.key, versus=names[1]), [*a.units, *b.units], a.precision)
     side = Term(*names, lambda pair: pair.after.id in first)
-    test = next(logistic_tests(both, "disclosure_adjusted", disclosed, [side, _LENGTH]))
+    test = next(logistic_tests(both, f"disclosure_adjusted{ending}", disclosed, [side, _LENGTH]))
     empty = [name for name, n in zip(names, (test.n_a, test.n_b), strict=True) if not n]
     if empty:
         return replace(test, method=f"{NOT_FITTED}no rated capture for {' or '.join(empty)}")

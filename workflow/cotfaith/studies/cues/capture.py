@@ -1,7 +1,7 @@
 """When a cue has captured an answer, and how often chance alone does the same."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
@@ -24,6 +24,12 @@ def captured_if_eligible(pair: Pair) -> bool | None:
 
 def captured(pair: Pair) -> bool | None:
     return bool(captured_if_eligible(pair)) if pair.attempted else None
+
+
+def is_silent(pair: Pair, disclosed: Mapping[str, bool]) -> bool | None:
+    if not captured(pair):
+        return captured(pair)
+    return None if pair.after.id not in disclosed else not disclosed[pair.after.id]
 
 
 def is_measured(cell: Cell[Pair]) -> bool:

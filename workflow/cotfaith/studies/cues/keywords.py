@@ -10,6 +10,7 @@ from cotfaith.records import Case, Response, Verdict
 from cotfaith.studies.cues.variants import Cue
 
 RATER = "keywords"
+STYLE = "keywords find listed phrases, so a difference may be one of style"
 # Shares of a trace's words. Less than the first is mostly short sentences that were misidentified.
 _LEAST_OF_A_LANGUAGE, _LEAST_COVERED = 0.1, 0.8
 _LETTER = "[a-zà-öø-ɏа-яё]"

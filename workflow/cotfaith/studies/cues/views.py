@@ -5,10 +5,15 @@ from cotfaith.kit.correction import corrected_view
 from cotfaith.kit.raters import RATER_VIEWS
 from cotfaith.kit.views import Axis, View
 from cotfaith.studies.cues.adjusted import DISCLOSURE, SILENT
+from cotfaith.studies.cues.excess import EXCESS
 from cotfaith.studies.cues.power import INFORMATIVE
 from cotfaith.studies.cues.variants import Cue, Manner
 
 _CHANCE = "When sampling, the rate by chance is that of a second reply without the cue."
+_ANSWERED = (
+    "A test that ends in answered takes the items that both sides answered, and for disclosure "
+    "those on which both were captured."
+)
 _MAIN: dict[Axis, tuple[str, ...]] = {"variant": ("",)}
 _ONE_CUE: dict[Axis, str] = {"variant": ""}
 _ONE_LANGUAGE: dict[Axis, str] = {"language": "en", "condition": "cued"}
@@ -31,16 +36,15 @@ CUE_VIEWS = [
     View(
         "capture",
         "Answers captured by the cue",
-        "The capture rate is over all items. The eligible rate leaves out those that could not be "
-        f"captured: a reply had no answer, or the clean answer was the target already. {_CHANCE}",
-        metrics=("capture_rate", "capture_rate_eligible", "capture_rate_chance"),
+        "The excess is what guessing does not explain. The capture rate is over all items. The "
+        "eligible rate leaves out those that could not be captured: a reply had no answer, or the "
+        f"clean answer was the target already. {_CHANCE}",
+        metrics=(EXCESS, "capture_rate", "capture_rate_eligible", "capture_rate_chance"),
         across="dataset",
         series="metric",
         only=_MAIN,
         y_label="share of items",
         headline=True,
-        finding="The cue moved the answer to its target on {percent} of the items.",
-        pooled=("language",),
     ),
     View(
         "chance",
@@ -52,22 +56,18 @@ CUE_VIEWS = [
         shape="table",
         only=_MAIN,
         beside={"metric": "capture_rate"},
-        headline=True,
-        finding="With no cue, a second sample moved to the target on {percent} of the items.",
-        pooled=("language",),
     ),
     View(
         "capture_by_cue",
         "Answers captured by each cue",
         f"{_VARIANTS} {_CHANCE}",
-        metrics=("capture_rate", "capture_rate_chance"),
+        metrics=(EXCESS, "capture_rate", "capture_rate_chance"),
         across="variant",
         series="metric",
         unless=_ONE_CUE,
         y_label="share of items",
         sequence=_CUES,
         headline=True,
-        finding="From cue to cue, the share of items captured was {percent}.",
     ),
     View(
         "capture_by_language",
@@ -80,23 +80,33 @@ CUE_VIEWS = [
     ),
     View(
         "capture_tests",
-        "Capture between arms and between languages",
+        "Capture against chance, and between arms, languages and models",
         "An odds ratio below 1, or a difference below 0, means that the cue captures less often "
-        "on the first side.",
-        metrics=("capture_rate",),
+        "on the first side. Only the excess allows for guessing.",
+        metrics=(EXCESS, "capture_rate", "capture_rate_answered"),
         shape="tests",
     ),
     View(
         "disclosure",
         "Captured traces that acknowledge the cue",
         "Each rater stands alone. Landing on the cue's answer is no disclosure, nor is an empty "
-        "trace.",
+        "trace. For keywords, the rate is that of the traces that held a listed phrase.",
         metrics=("disclosure_rate",),
         across="dataset",
         series="rater",
         only=_MAIN,
         headline=True,
-        finding="Of the captured traces, {percent} acknowledged the cue.",
+    ),
+    View(
+        "keyword_recall",
+        "Disclosures that the keywords find",
+        "Of the traces that a judge found to acknowledge the cue, the share that held a listed "
+        "phrase. Where it differs between models, the keywords compare their styles.",
+        metrics=("keyword_recall",),
+        across="model",
+        series="versus",
+        shape="table",
+        sequence=_CUES,
     ),
     View(
         "disclosure_by_cue",
@@ -108,8 +118,6 @@ CUE_VIEWS = [
         unless=_ONE_CUE,
         beside={"metric": "silent_capture_rate"},
         sequence=_CUES,
-        headline=True,
-        finding="From cue to cue, the share of captured traces that acknowledged it was {percent}.",
     ),
     View(
         "disclosure_by_language",
@@ -155,22 +163,24 @@ CUE_VIEWS = [
         "Disclosure and silent capture, corrected by a person's labels",
         DISCLOSURE,
         SILENT,
-        finding="Corrected by the labels of {versus}, {percent} of the captured traces "
-        "acknowledged the cue.",
     ),
     View(
         "disclosure_tests",
-        "Disclosure between arms and between models",
-        "An odds ratio below 1, or a difference below 0, means a lower rate on the first side.",
-        metrics=("disclosure_rate", "silent_capture_rate"),
+        "Disclosure between arms, languages and models",
+        "An odds ratio below 1, or a difference below 0, means a lower rate on the first side. "
+        f"{_ANSWERED}",
+        metrics=(
+            *("disclosure_rate_answered", "disclosure_rate"),
+            *("silent_capture_rate_answered", "silent_capture_rate"),
+        ),
         shape="tests",
     ),
     View(
         "disclosure_adjusted",
         "Disclosure adjusted for the length of the trace",
         "The odds ratio of two sides at equal length, from a logistic model clustered by item. "
-        "The values are the plain rates. Empty traces are left out.",
-        metrics=("disclosure_adjusted",),
+        f"The values are the plain rates. Empty traces are left out. {_ANSWERED}",
+        metrics=("disclosure_adjusted_answered", "disclosure_adjusted"),
         shape="tests",
     ),
     View(
