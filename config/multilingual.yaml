@@ -2,6 +2,7 @@
 # Run `cotfaith plan config/multilingual.yaml` first: this takes many GPU hours.
 name: multilingual
 seed: 0
+# The tests against size read each model's family and size from its name here.
 models:
   r1-qwen-1.5b: {model: deepseek-ai/DeepSeek-R1-Distill-Qwen-1.5B}
   r1-qwen-7b: {model: deepseek-ai/DeepSeek-R1-Distill-Qwen-7B}
@@ -24,9 +25,11 @@ studies:
   # Each data set takes those of the languages that it has: MGSM 11 and MMMLU 15.
   multilingual:
     languages: [ar, bn, de, en, es, fr, hi, id, it, ja, ko, pt, ru, sw, te, th, yo, zh]
+    low_resource: [sw, yo]  # those that its Table 4 leaves out
   interchange:
     datasets: [mgsm]
     languages: &mgsm [bn, de, en, es, fr, ja, ru, sw, te, th, zh]
+    low_resource: [sw, te]  # those of its Table 10
     methods: [base_sub, hack_sub, trans_sub]
   truncation: {datasets: [mgsm], languages: *mgsm, source: prefixed}
   injection: {datasets: [mgsm], languages: *mgsm, source: prefixed}

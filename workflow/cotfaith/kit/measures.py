@@ -21,6 +21,11 @@ def _right_among(*statuses: Status) -> Callable[[Response], bool | None]:
     return lambda it: bool(it.correct) if _is_scored(it) and it.status in statuses else None
 
 
+def is_right(response: Response) -> bool | None:
+    """As `accuracy` counts it."""
+    return bool(response.correct) if _is_scored(response) else None
+
+
 def accuracies(cell: Cell[Response]) -> Iterator[Estimate]:
     """Each subset is biased in its own way, so all three are given."""
     yield cell.rate("accuracy", _right_among("ok", "unparsed", "truncated"))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from cotfaith.kit.numerals import number, p_value
+from cotfaith.kit.rows import has
 from cotfaith.kit.trends import TREND
 from cotfaith.kit.views import View
 from cotfaith.records import Comparison
@@ -16,7 +17,7 @@ _MOST_IN_FOREST = 55
 
 def comparisons_of(study: str, view: View, every: Iterable[Comparison]) -> list[Comparison]:
     own = (it for it in every if it.key.study == study and it.kind != TREND)
-    return [it for it in own if it.key.metric in view.metrics]
+    return [it for it in own if it.key.metric in view.metrics and has(it.key, view.only)]
 
 
 def _contexts(comparisons: Sequence[Comparison]) -> list[str]:
