@@ -135,7 +135,7 @@ SCENARIOS = [
         "interchange",
         of_swaps,
         "hack_sub",
-        "Families: the paper's accuracies in 11 languages; 70 items, and better traces are copied more often",
+        "Families: the paper's accuracies on 70 items; better traces are copied more often",
         "Swaps outside the family lose 25% of the right answers",
         swaps,
     ),

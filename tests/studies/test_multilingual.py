@@ -1,10 +1,12 @@
 import random
 from dataclasses import replace
 
-import pandas as pd
 import pytest
 
+from cotfaith.config.languages import load_languages
 from cotfaith.config.load import load_config
+from cotfaith.config.models import ModelSettings
+from cotfaith.datasets.recorded import read_recorded
 from cotfaith.errors import UserError
 from cotfaith.kit.cells import Results
 from cotfaith.records import Comparison, Estimate
@@ -147,13 +149,17 @@ def test_neither_copying_nor_ignoring_a_trace_leaves_an_excess(follows, share):
 
 
 @needs_data
-@pytest.mark.slow
-def test_real_conditions_with_other_items_are_compared_on_those_that_they_share(project):
+def test_real_conditions_are_compared_on_the_items_that_they_share():
+    """Over all of their own items and languages, they have 92% and 88%."""
     file = DATA / "recorded" / "multilingual.s1.1-32b.jsonl.gz"
-    project.compute(
-        models={"s1": {"recorded": str(file), "format": "think"}}, studies={"multilingual": {}}
+    responses = read_recorded(
+        "a", ModelSettings(recorded=str(file), format="think"), load_languages({})
     )
-    tests = pd.read_csv(project.results / "tests.csv")
-    (test,) = tests.query("metric == 'accuracy' and language == 'all'").itertuples()
-    assert (test.a, test.n_a) == ("prefixed", 300)
-    assert (test.value_a, test.value_b) == pytest.approx((0.897, 0.877), abs=5e-4)
+    found = outcome("multilingual", list(responses))
+    test = found.row(Comparison, "accuracy", language="all")
+    assert (test.a, test.n_a, test.p) == ("prefixed", 300, 1)
+    assert (test.value_a, test.value_b) == pytest.approx((269 / 300, 268 / 300))
+    pooled = {"condition": "all"}
+    assert found.row(Comparison, "consistency", method="welch", **pooled).p < 1e-4
+    assert found.row(Comparison, "consistency_excess_answered", **pooled).p > 0.2
+    assert {it for own in found.sentences for it in own.claims} == {"English against the others"}
