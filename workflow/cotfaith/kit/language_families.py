@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -37,6 +37,9 @@ class FamilySettings(StudySettings):
     def scarce(self, config: Config) -> set[str]:
         usual = (code for code, it in config.languages.items() if it.low_resource)
         return set(usual if self.low_resource is None else self.low_resource)
+
+
+F = TypeVar("F", bound=FamilySettings)
 
 
 def check_low_resource(study: str, config: Config) -> None:
@@ -147,9 +150,7 @@ def _tests(
         yield Comparison(key, *sides, *outcome, note=note)
 
 
-def family_tests(
-    results: Results[FamilySettings], matrices: Sequence[Matrix]
-) -> Iterator[Comparison]:
+def family_tests(results: Results[F], matrices: Sequence[Matrix]) -> Iterator[Comparison]:
     """For each matrix, each model's matrices together, and all of them."""
     groups = {it.key: [it] for it in matrices}
     for columns in (("dataset", "condition"), ("dataset", "condition", "model")):

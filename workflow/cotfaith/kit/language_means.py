@@ -32,7 +32,10 @@ def _measured(cell: Cell[Pair]) -> Measured:
     items: dict[str, Floats] = defaultdict(lambda: np.zeros((2, len(codes))))
     for pair in cell.units:
         if right := rightness(pair):
-            items[pair.after.item][:, codes.index(pair.after.language)] += right[0] - right[1], right[0]
+            items[pair.after.item][:, codes.index(pair.after.language)] += (
+                right[0] - right[1],
+                right[0],
+            )
     rows = np.array([it.ravel() for it in items.values()])
     value = float(_mean_ratios(rows.sum(0, keepdims=True))[0])
     draws = _mean_ratios(resampled_totals(rows, cell.precision.seed))
