@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -104,9 +105,9 @@ def on_grid(curve: Curve, noise: np.random.Generator) -> dict[str, float]:
     }
 
 
-def searched(curve: Curve, noise: np.random.Generator) -> dict[str, float]:
+def searched(curve: Curve, settings: Search, noise: np.random.Generator) -> dict[str, float]:
     replay, true = Replay(curve.rates, noise), curve.steps
-    search(len(true), curve.costs.tolist(), replay, Search(), int(noise.integers(2**32)))
+    search(len(true), curve.costs.tolist(), replay, settings, int(noise.integers(2**32)))
     steps = analyse(len(true), replay.outcomes, 0.95)
     anchors = {at: it.importance for at, it in enumerate(steps) if it.anchor and it.importance}
     intervals = {at: it.interval for at, it in enumerate(steps) if it.interval}
@@ -119,12 +120,13 @@ def searched(curve: Curve, noise: np.random.Generator) -> dict[str, float]:
     }
 
 
-def compare(curves: Sequence[Curve], seeds: int) -> Iterator[Figure]:
+def compare(curves: Sequence[Curve], settings: Search, seeds: int) -> Iterator[Figure]:
+    """The three figures with a target come first."""
     ours, grid = Counter[str](), Counter[str]()
     for seed in range(seeds):
         noise = np.random.default_rng(seed)
         for curve in curves:
-            ours.update(searched(curve, noise))
+            ours.update(searched(curve, settings, noise))
             grid.update(on_grid(curve, noise))
     steps = np.concatenate([it.steps for it in curves])
     yield Figure("tokens, of the grid's", 100 * ours["tokens"] / grid["tokens"], "%", at_most=20)
@@ -144,5 +146,11 @@ def compare(curves: Sequence[Curve], seeds: int) -> Iterator[Figure]:
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
-    _, held_out = halves(read_curves(bench.data("anchors.csv")))
-    yield from compare(held_out, SEEDS)
+    tuning, held_out = halves(read_curves(bench.data("anchors.csv")))
+    yield from compare(held_out, Search(), SEEDS)
+    for name, curves, settings in (
+        ("with 75 rollouts", held_out, Search(rollouts=75)),
+        ("tuning half", tuning, Search()),
+    ):
+        for figure in islice(compare(curves, settings, SEEDS), 3):
+            yield Figure(f"{name}: {figure.what}", figure.value, figure.unit)
