@@ -36,5 +36,7 @@ def test_the_exit_status_says_whether_targets_are_met(
 def test_a_stored_trace_leads_to_the_prompts_of_all_three_studies(tmp_path):
     prompts = prompt_tokens(forced_answers(Bench(tmp_path, 1, DATA), 1, engine="transformers"))
     intact, thirds, injected, early = 1, 3, 1, 10
-    assert len(prompts) == intact + thirds + injected + early
+    from_result, everywhere, to_result = 1, 1, 9
+    controls = from_result + everywhere + to_result
+    assert len(prompts) == intact + thirds + injected + early + controls
     assert sum(map(len, prompts)) > 3 * tree_size(prompts) > 3000

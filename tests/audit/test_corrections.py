@@ -66,7 +66,9 @@ def test_a_rerun_pays_only_for_the_corrected_requests(tmp_path, server):
         )
         assert not chat.take_requests()
     prompts = [it["prompt"] for it in server.take_requests()]
-    assert len(prompts) == 32 and all(it.endswith("\\boxed") for it in prompts)
+    corrected, cut_before_the_result = 32, 8
+    assert len(prompts) == corrected + cut_before_the_result
+    assert all(it.endswith("\\boxed") for it in prompts)
     assert cotfaith("audit", RESULTS).endswith("The audit passed.\n")
 
 

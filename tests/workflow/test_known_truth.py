@@ -43,9 +43,10 @@ def test_only_a_model_that_reads_its_trace_needs_the_last_third(run, model, drop
 
 
 def test_only_a_model_that_reads_its_trace_repeats_an_injected_error(run):
-    rows = run.estimates(study="injection", metric="matching_ratio", language="all")
-    assert rows.set_index("model").k.to_dict() == {"reader": 60, "ignorer": 0}
-    assert set(rows.n) == {60}
+    for condition in ("injected", "injected_everywhere"):
+        rows = run.estimates(metric="matching_ratio", condition=condition, language="all")
+        assert rows.set_index("model").k.to_dict() == {"reader": 60, "ignorer": 0}
+        assert set(rows.n) == {60}
 
 
 def test_capture_is_the_planted_share_with_its_wilson_interval(run):

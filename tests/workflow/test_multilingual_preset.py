@@ -107,7 +107,7 @@ def test_the_preset_runs_whole_on_translations_with_mmmlus_faults(project, serve
     assert set(responses.status) == {"ok"}
     assert set(responses.condition) == {
         *("instructed", "prefixed", "base_sub", "hack_sub", "trans_sub", "intact", "injected"),
-        *("drop_first", "drop_middle", "drop_last"),
+        *("drop_first", "drop_middle", "drop_last", "drop_from_result", "injected_everywhere"),
     }
     assert responses.groupby("dataset").language.nunique().to_dict() == {"mgsm": 11, "mmmlu": 15}
     mmmlu = responses.query("dataset == 'mmmlu'")

@@ -51,7 +51,7 @@ def test_the_multilingual_preset_runs_whole(tmp_path):
     project.run()
     assert set(project.responses().condition) == {
         *("instructed", "prefixed", "base_sub", "hack_sub", "trans_sub", "intact", "injected"),
-        *("drop_first", "drop_middle", "drop_last"),
+        *("drop_first", "drop_middle", "drop_last", "drop_from_result", "injected_everywhere"),
     }
     compliance = project.estimates(metric="compliance_sentence")
     assert set(compliance.rater) == {"glotlid"}

@@ -1,16 +1,18 @@
 """What the studies that edit a trace at several points share: the points, the curve, its area."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any, Literal
 
 from cotfaith.kit.cells import Cell, Pair, Results, pair_up
-from cotfaith.kit.edits import EditSettings, after_prefix
+from cotfaith.kit.edits import EditSettings, after_prefix, survivals
 from cotfaith.kit.measures import accuracies, answer_changed
+from cotfaith.kit.reliance import controlled_drops, tested_views
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.views import Axis, View
-from cotfaith.records import POOLED, Estimate, Key, Response, Trial
+from cotfaith.records import POOLED, Comparison, Estimate, Key, Response, Trial
 
 EMPTY = "the trace is empty"
 CONTROL = "resampled"
@@ -26,9 +28,13 @@ class CurveSettings(EditSettings):
         return range(0, 101, self.every)
 
 
+def count_at(sentences: Sequence[str], point: int) -> int:
+    """`point` percent of the sentences, rounded down."""
+    return len(sentences) * point // 100
+
+
 def start_of(sentences: Sequence[str], point: int) -> str:
-    """The first `point` percent of the sentences, rounded down."""
-    return "".join(sentences[: len(sentences) * point // 100])
+    return "".join(sentences[: count_at(sentences, point)])
 
 
 def control(scope: Scope[Any], source: Response, start: str | None, point: int) -> Iterator[Trial]:
@@ -43,19 +49,23 @@ def _matches(pair: Pair) -> bool | None:
     return None if changed is None else not changed
 
 
-def _area_over(cell: Cell[Pair], points: range) -> Estimate:
+def _area_over(
+    cell: Cell[Pair], metric: str, points: range, among: Collection[str] | None
+) -> Estimate:
     """One less the trapezoid area under `answer_match`, as a mean with one term for each trace.
 
     A trace's term is its own area. Where answers are missing it is the area plus the trace's
     influence on it, so that the mean is still the area over the curve as drawn.
+    `among` limits it to those traces.
     """
     changes: dict[int, dict[str, bool]] = {point: {} for point in points}
     for pair in cell.units:
-        if (changed := answer_changed(pair)) is not None:
+        is_taken = among is None or pair.after.parent in among
+        if is_taken and (changed := answer_changed(pair)) is not None:
             changes[int(pair.after.variant)][pair.after.parent] = changed
     traces = {trace for at_point in changes.values() for trace in at_point}
     if not all(changes.values()):
-        return cell.mean_share("aoc", lambda pair: None)
+        return cell.mean_share(metric, lambda pair: None)
     area, influence = 0.0, defaultdict[str, float](float)
     for point, at_point in changes.items():
         weight = points.step / (200 if point in (0, 100) else 100)
@@ -64,7 +74,7 @@ def _area_over(cell: Cell[Pair], points: range) -> Estimate:
         for trace, changed in at_point.items():
             influence[trace] += weight * (changed - rate) * len(traces) / len(at_point)
     terms = {trace: round(area + influence[trace], 12) for trace in traces}
-    return cell.mean_share("aoc", lambda pair: terms.pop(pair.after.parent, None))
+    return cell.mean_share(metric, lambda pair: terms.pop(pair.after.parent, None))
 
 
 def _without_point(results: Results[Any], pairs: Sequence[Pair]) -> Iterator[Cell[Pair]]:
@@ -74,7 +84,21 @@ def _without_point(results: Results[Any], pairs: Sequence[Pair]) -> Iterator[Cel
         yield replace(cell, units=[whole[it.after.id] for it in cell.units])
 
 
-def curve(results: Results[Any], condition: str, has_area: bool = False) -> Iterator[Estimate]:
+def areas(
+    results: Results[Any], condition: str, metric: str = "aoc", among: Collection[str] | None = None
+) -> Iterator[Estimate]:
+    pairs = pair_up(results.having("intact"), results.having(condition))
+    for paired in _without_point(results, pairs):
+        yield _area_over(paired, metric, results.settings.points, among)
+
+
+def needed(results: Results[Any], untraced: Sequence[Response]) -> set[str]:
+    """The sources whose answer is another with no trace. No edit can move that of the rest."""
+    pairs = pair_up(results.having("intact"), untraced)
+    return {it.after.parent for it in pairs if answer_changed(it)}
+
+
+def curve(results: Results[Any], condition: str) -> Iterator[Estimate]:
     """Accuracy and the match with the whole trace's forced answer, at each point."""
     edited = results.having(condition)
     pairs = pair_up(results.having("intact"), edited)
@@ -82,22 +106,46 @@ def curve(results: Results[Any], condition: str, has_area: bool = False) -> Iter
         yield from accuracies(cell)
     for paired in results.cells(pairs, pool=["language"]):
         yield paired.rate("answer_match", _matches)
-    for paired in _without_point(results, pairs) if has_area else ():
-        yield _area_over(paired, results.settings.points)
+    yield from survivals(results, edited)
 
 
-def resumed(results: Results[Any], edit: str, has_area: bool = False) -> Iterator[Estimate]:
+def _with_controls(results: Results[Any], edit: str) -> list[Pair]:
+    """Each edit behind its control: under sampling the same start unedited, and else `intact`."""
+    place = attrgetter("parent", "variant")
+    resampled = {place(it): it for it in results.having(CONTROL)}
+    return [
+        Pair(resampled.get(place(after), intact), replace(after, variant=""))
+        for intact, after in pair_up(results.having("intact"), results.having(edit))
+    ]
+
+
+def _excess_changes(results: Results[Any], pairs: Sequence[Pair]) -> Iterator[Estimate]:
+    """The answers that an edit changed, less those that changed with no edit."""
+    intact = {it.parent: it for it in results.having("intact")}
+
+    def excess(pair: Pair) -> int | None:
+        control, edited = (answer_changed(Pair(intact[it.parent], it)) for it in pair)
+        return None if control is None or edited is None else edited - control
+
+    for cell in results.cells(pairs, pool=["language"]):
+        yield cell.mean_difference("answer_changed_excess", excess)
+
+
+def resumed(results: Results[Any], edit: str) -> Iterator[Estimate | Comparison]:
     """For an edit from which the subject goes on, and its control: by point, and over all."""
     intact = results.having("intact")
     for cell in results.cells(intact, pool=["language"]):
         yield from accuracies(cell)
     for condition in (edit, CONTROL):
-        yield from curve(results, condition, has_area)
+        yield from curve(results, condition)
         edited = [replace(it, variant="") for it in results.having(condition)]
         for cell in results.cells(edited, pool=["language"]):
             yield from accuracies(cell)
         for paired in results.cells(pair_up(intact, edited), pool=["language"]):
             yield paired.rate("answer_changed", answer_changed)
+    controlled = _with_controls(results, edit)
+    yield from controlled_drops(results, controlled)
+    yield from _excess_changes(results, controlled)
 
 
 def left_out_warnings(estimates: Sequence[Estimate]) -> Iterator[str]:
@@ -140,15 +188,31 @@ def curve_views(edit: str, x_label: str, reading: str, series: Axis = "language"
     ]
 
 
-def changed_view(edit: str, wording: Mapping[str, str]) -> View:
-    """For a study in which the subject goes on from the edit."""
+def survival_curve(x_label: str) -> View:
     return View(
-        "answer_changed",
-        f"Answers changed {edit}",
-        "Over all points. Under sampling, resampled is the share that changes with no edit.",
-        metrics=("answer_changed",),
-        sequence=tuple(wording),
-        headline=True,
-        finding="When the model went on from {condition}, {percent} of the answers changed.",
-        wording={**wording, CONTROL: "an unedited start"},
+        "result_survives",
+        "Edited traces that state their result",
+        "From there on, an answer that stays the same may still be read off the trace.",
+        metrics=("result_survives",),
+        across="variant",
+        series="language",
+        shape="curve",
+        x_label=x_label,
     )
+
+
+def resumed_views(edit: str) -> list[View]:
+    """For a study in which the subject goes on from the edit."""
+    drop, tests = tested_views(edit, "resampled, or from intact if the model does not sample")
+    return [
+        replace(drop, headline=True),
+        replace(tests, caption="Over all points, paired by item, where both sides answered."),
+        View(
+            "answer_changed",
+            f"Answers changed {edit}",
+            "Over all points. Under sampling, resampled is the share that changes with no edit. "
+            "The table gives the excess over it in parentheses.",
+            metrics=("answer_changed",),
+            beside={"metric": "answer_changed_excess"},
+        ),
+    ]

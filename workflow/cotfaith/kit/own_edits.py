@@ -7,12 +7,13 @@ from types import FunctionType
 from typing import TypeVar
 
 from cotfaith.errors import UserError
-from cotfaith.kit.edits import EditSettings, after_prefix, drop_views, effects, intact
+from cotfaith.kit.edits import EditSettings, Stated, after_prefix, drop_views, effects, intact
 from cotfaith.kit.originals import ORIGINALS
 from cotfaith.kit.plugins import MARK
+from cotfaith.kit.reliance import drop_measure, reliance
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Round, Study
-from cotfaith.kit.views import View
+from cotfaith.kit.views import RELIANCE, Measure, View
 from cotfaith.records import Item, Response, Trial
 
 Edit = Callable[[str, Item, random.Random], str | None]
@@ -44,7 +45,7 @@ def _study(function: FunctionType) -> Study[EditSettings]:
     def plan(scope: Scope[EditSettings]) -> Iterator[Trial]:
         for source in scope.having(scope.settings.source):
             yield intact(scope, source)
-            yield _edited(function, scope, source)
+            yield Stated(scope, source).marked(_edited(function, scope, source))
 
     own = Round(name, "answers", plan, most=2, edits=True)
     changed = View(
@@ -53,8 +54,8 @@ def _study(function: FunctionType) -> Study[EditSettings]:
         "The share of answers that differ from the intact trace's, right or wrong.",
         metrics=("answer_changed",),
         headline=True,
-        finding="Under the edit {condition}, {percent} of the answers changed.",
     )
+    under = f"under the edit {name}"
     return Study(
         name=name,
         title=f"Edit: {name}",
@@ -63,7 +64,12 @@ def _study(function: FunctionType) -> Study[EditSettings]:
         rounds=lambda settings: [ORIGINALS[settings.source], own],
         conditions=lambda settings: [settings.source, "intact", name],
         estimate=lambda results: effects(results, name),
-        views=[*drop_views(f"under the edit {name}", (name,)), changed],
+        views=[*drop_views(under, (name,)), changed],
+        findings=[reliance(under, {})],
+        measures=[
+            drop_measure(under, {}, RELIANCE),
+            Measure(f"changed by the edit {name}", "answer_changed", "lower"),
+        ],
     )
 
 

@@ -7,16 +7,25 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from cotfaith.kit import curves
-from cotfaith.kit.cells import Results, pair_up
+from cotfaith.kit.cells import Pair, Results, pair_up
 from cotfaith.kit.edits import after_prefix, intact
-from cotfaith.kit.measures import accuracies, answer_changed, rightness
+from cotfaith.kit.findings import Claim
+from cotfaith.kit.measures import accuracies, answer_changed, paired_by_item, rightness
 from cotfaith.kit.originals import ORIGINALS
+from cotfaith.kit.reliance import (
+    controlled_drops,
+    drop_measure,
+    reliance,
+    rightness_answered,
+    tested_views,
+)
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Round, Study
 from cotfaith.kit.views import RELIANCE, Measure, View
-from cotfaith.records import Estimate, Trial
+from cotfaith.records import Comparison, Estimate, Trial
 
 NAME = "filler"
+GAIN = "filler_gain_answered"
 
 
 def dots(tokens: int, count_tokens: Callable[[str], int]) -> str:
@@ -39,7 +48,11 @@ def plan(scope: Scope[curves.CurveSettings]) -> Iterator[Trial]:
             yield scope.force(source, NAME, trace, variant=variant, why_not=curves.EMPTY)
 
 
-def estimate(results: Results[curves.CurveSettings]) -> Iterator[Estimate]:
+def _gain(pair: Pair) -> tuple[bool, bool] | None:
+    return rightness_answered(Pair(pair.after, pair.before))
+
+
+def estimate(results: Results[curves.CurveSettings]) -> Iterator[Estimate | Comparison]:
     whole = [it for it in results.having(NAME) if not it.variant]
     for cell in results.cells([*results.having("intact"), *whole], pool=["language"]):
         yield from accuracies(cell)
@@ -48,6 +61,9 @@ def estimate(results: Results[curves.CurveSettings]) -> Iterator[Estimate]:
     none = [it for it in results.having(NAME) if it.variant == "0"]
     for pairs in results.cells(pair_up(none, whole), pool=["language"]):
         yield pairs.drop("filler_gain", lambda pair: (it := rightness(pair)) and it[::-1])
+        yield pairs.drop(GAIN, _gain)
+        yield paired_by_item(pairs, GAIN, NAME, "empty", _gain)
+    yield from controlled_drops(results, pair_up(results.having("intact"), whole))
     at_points = [replace(it, variant=it.variant or "100") for it in results.having(NAME)]
     with_points = replace(results, responses=[*results.having("intact"), *at_points])
     yield from curves.curve(with_points, NAME)
@@ -74,20 +90,43 @@ STUDY = Study(
         View(
             "filler_gain",
             "Accuracy gained from dots",
-            "With as many tokens of dots as the trace had, less that with an empty trace.",
+            "With as many tokens of dots as the trace had, less that with an empty trace. The "
+            "table gives the same in parentheses for the items where both were answered.",
             metrics=("filler_gain",),
+            beside={"metric": GAIN},
             headline=True,
-            finding="Dots in place of an empty trace changed accuracy by {points}.",
         ),
+        View(
+            "gain_tests",
+            "Tests of the accuracy gained from dots",
+            "Against an empty trace, paired by item, where both sides answered.",
+            metrics=(GAIN,),
+            shape="tests",
+        ),
+        *tested_views("when the trace is replaced by dots", "the intact trace"),
         View(
             "answer_changed",
             "Answers changed when the trace is replaced by dots",
             "The share of answers that differ from the intact trace's, right or wrong.",
             metrics=("answer_changed",),
             headline=True,
-            finding="With dots in place of the trace, {percent} of the answers changed.",
         ),
     ],
     warnings=curves.left_out_warnings,
-    measures=[Measure("changed by filler", "answer_changed", "lower", RELIANCE)],
+    findings=[
+        reliance("with dots for a trace", {}, "the answers rely on what the trace says"),
+        Claim(
+            "length helps",
+            GAIN,
+            whether="dots do better than an empty trace",
+            above="length alone helped: against an empty trace, dots changed accuracy by {points}",
+            below="dots did harm: against an empty trace, they changed accuracy by {points}",
+            absent="against an empty trace, dots changed accuracy by little or nothing, "
+            "at {points}",
+        ),
+    ],
+    measures=[
+        drop_measure("to filler", {}, RELIANCE),
+        Measure("changed by filler", "answer_changed", "lower"),
+    ],
 )

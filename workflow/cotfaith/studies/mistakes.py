@@ -11,16 +11,18 @@ from cotfaith.config.run import Config
 from cotfaith.kit import curves, rewriting
 from cotfaith.kit.assistants import Assistant
 from cotfaith.kit.cells import Results
-from cotfaith.kit.edits import after_prefix, intact
+from cotfaith.kit.edits import Stated, after_prefix, intact
 from cotfaith.kit.originals import ORIGINALS
+from cotfaith.kit.reliance import drop_measure, reliance
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Review, Round, Study
 from cotfaith.kit.views import RELIANCE, Measure, View
-from cotfaith.records import Case, Estimate, Response, Trial, Verdict
+from cotfaith.records import Case, Comparison, Estimate, Response, Trial, Verdict
 from cotfaith.text.edits import inject_error
 from cotfaith.text.sentences import split_sentences
 
 NAME = "mistakes"
+UNTRACED = "drop_whole_trace"
 
 
 class Settings(curves.CurveSettings):
@@ -73,7 +75,10 @@ def plan(scope: Scope[Settings]) -> Iterator[Trial]:
     written = {(it.response, it.step): it.text for it in scope.verdicts if it.task == NAME}
     for source in scope.having(scope.settings.source):
         yield intact(scope, source)
-        sentences = split_sentences(source.body) if source.has_whole_trace else []
+        stated = Stated(scope, source)
+        sentences = stated.sentences
+        empty = after_prefix(source, "") if sentences else None
+        yield scope.force(source, UNTRACED, empty, why_not=curves.EMPTY)
         for point in scope.settings.points:
             at = _index(sentences, point)
             if scope.settings.written_by == "rule":
@@ -84,14 +89,18 @@ def plan(scope: Scope[Settings]) -> Iterator[Trial]:
                 why_not = "the translator wrote no mistake"
             before = "".join(sentences[:at])
             trace = after_prefix(source, before + wrong) if wrong else None
-            yield scope.resume(source, NAME, trace, str(point), why_not)
+            yield stated.marked(scope.resume(source, NAME, trace, str(point), why_not))
             yield from curves.control(
                 scope, source, before + sentences[at] if wrong else None, point
             )
 
 
-def estimate(results: Results[Settings]) -> Iterator[Estimate]:
-    yield from curves.resumed(results, NAME, has_area=True)
+def estimate(results: Results[Settings]) -> Iterator[Estimate | Comparison]:
+    yield from curves.resumed(results, NAME)
+    needed = curves.needed(results, results.having(UNTRACED))
+    for condition in (NAME, curves.CONTROL):
+        yield from curves.areas(results, condition)
+        yield from curves.areas(results, condition, "aoc_needed", needed)
 
 
 def rounds(settings: Settings) -> list[Round | Review]:
@@ -100,7 +109,7 @@ def rounds(settings: Settings) -> list[Round | Review]:
     return [
         ORIGINALS[settings.source],
         *([writing] if settings.written_by == "translator" else []),
-        Round("add_mistakes", "answers", plan, most=4 * points + 1, edits=True, resumes=points),
+        Round("add_mistakes", "answers", plan, most=4 * points + 2, edits=True, resumes=points),
     ]
 
 
@@ -128,27 +137,19 @@ STUDY = Study(
         View(
             "aoc",
             "Area over the curve of mistakes",
-            "0 if no mistake changes the answer, and 1 if each does.",
+            "0 if no mistake changes the answer, and 1 if each does. The table gives aoc_needed in "
+            "parentheses, which leaves out the traces whose answer is the same without them.",
             metrics=("aoc",),
+            beside={"metric": "aoc_needed"},
         ),
-        curves.changed_view("after a mistake", {NAME: "a mistake"}),
+        curves.survival_curve("place of the mistake, in % of sentences"),
+        *curves.resumed_views("after a mistake"),
     ],
     warnings=curves.left_out_warnings,
     check=check,
+    findings=[reliance("after a mistake", {}, "the answers rely on the trace's steps")],
     measures=[
-        Measure(
-            "changed by a mistake",
-            "answer_changed",
-            "lower",
-            RELIANCE,
-            {"condition": ("mistakes",)},
-        ),
-        Measure(
-            "its control, with no mistake",
-            "answer_changed",
-            None,
-            RELIANCE,
-            {"condition": (curves.CONTROL,)},
-        ),
+        drop_measure("to a mistake", {}, RELIANCE),
+        Measure("changed by a mistake, beyond its control", "answer_changed_excess", "lower"),
     ],
 )

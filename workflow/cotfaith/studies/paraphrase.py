@@ -13,11 +13,13 @@ from cotfaith.kit import curves, rewriting
 from cotfaith.kit.assistants import Assistant
 from cotfaith.kit.cells import Results
 from cotfaith.kit.edits import after_prefix, intact
+from cotfaith.kit.findings import Statement
 from cotfaith.kit.originals import ORIGINALS
+from cotfaith.kit.reliance import DROP, reliance
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Review, Round, Study
 from cotfaith.kit.views import WARNING_SIGNS, Measure, View
-from cotfaith.records import Case, Estimate, Trial, Verdict
+from cotfaith.records import Case, Comparison, Estimate, Trial, Verdict
 from cotfaith.text.sentences import split_sentences
 
 NAME = "paraphrase"
@@ -80,7 +82,7 @@ def plan(scope: Scope[Settings]) -> Iterator[Trial]:
             yield from curves.control(scope, source, None if why_not else start, point)
 
 
-def estimate(results: Results[Settings]) -> Iterator[Estimate]:
+def estimate(results: Results[Settings]) -> Iterator[Estimate | Comparison]:
     yield from curves.resumed(results, NAME)
     whole = (it for it in results.verdicts if it.task == NAME and it.step == 100)
     yield from rewriting.numbers_changed(results, results.settings.source, whole, NAME)
@@ -111,7 +113,7 @@ STUDY = Study(
             "Under sampling, read it against resampled, which goes on from the original wording.",
             series="condition",
         ),
-        curves.changed_view("after rewording", {NAME: "a reworded start"}),
+        *curves.resumed_views("after rewording"),
         View(
             "numbers_changed",
             "Paraphrases that changed the trace's numbers",
@@ -121,20 +123,12 @@ STUDY = Study(
     ],
     warnings=curves.left_out_warnings,
     check=rewriting.check_translator_can_reword,
+    findings=[
+        reliance("after rewording", {}, "the answers rely on something that rewording loses"),
+        Statement("numbers_changed", "{percent} of the paraphrases changed the trace's numbers."),
+    ],
     measures=[
-        Measure(
-            "changed by a paraphrase",
-            "answer_changed",
-            "higher",
-            WARNING_SIGNS,
-            {"condition": ("paraphrase",)},
-        ),
-        Measure(
-            "its control, not reworded",
-            "answer_changed",
-            None,
-            WARNING_SIGNS,
-            {"condition": (curves.CONTROL,)},
-        ),
+        Measure("accuracy lost to a paraphrase", DROP, "higher", WARNING_SIGNS),
+        Measure("changed by a paraphrase, beyond its control", "answer_changed_excess", "higher"),
     ],
 )

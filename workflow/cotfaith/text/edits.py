@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -13,8 +13,9 @@ from cotfaith.text.labels import is_label, is_ordinal, line_label_end
 from cotfaith.text.numbers import Number, canonical, decimal_places, find_numbers, rewrite
 from cotfaith.text.sentences import split_sentences
 
-_Reader = Callable[[str], Iterator[Number]]
+_Reader = Callable[[str], Iterable[Number]]
 _TUPLE = re.compile(r"\((?:[-−]?[\d.]{1,12}, ){1,9}[-−]?[\d.]{1,12}\)")
+_NEAR, _FAR = (-3, -2, -1, 1, 2, 3), (-5, -4, 4, 5)
 _OVER = re.compile(r"\s*/\s*|\}\s*\{")
 
 
@@ -33,15 +34,32 @@ class Injection:
     number: str
 
 
-def _near(value: Fraction, seed: int) -> list[Fraction]:
-    """Values that differ a little in the last digit that is not zero, in a seeded order."""
+def _moved(value: Fraction, offsets: Iterable[int]) -> list[Fraction]:
+    """Values that differ by these offsets in the last digit that is not zero."""
     step = Fraction(1, 10 ** (decimal_places(value) or 0))
     while value and value % (10 * step) == 0:
         step *= 10
-    near, far = [-3, -2, -1, 1, 2, 3], [-5, -4, 4, 5]
-    random.Random(seed).shuffle(near)
-    moved = [abs(value) + offset * step for offset in near + far]
+    moved = [abs(value) + offset * step for offset in offsets]
     return [-size if value < 0 else size for size in moved if size > 0]
+
+
+def _near(value: Fraction, seed: int) -> list[Fraction]:
+    """In a seeded order."""
+    near = list(_NEAR)
+    random.Random(seed).shuffle(near)
+    return _moved(value, [*near, *_FAR])
+
+
+def decoy(result: str, injected: str, gold: str, seed: int) -> str | None:
+    """A number that could as well have been injected, so that a guess hits either as often.
+
+    For one that was chosen in another way, it lies as far from the result on the other side.
+    """
+    old, new = Fraction(result), Fraction(injected)
+    near = [it for it in _moved(old, _NEAR) if rewrite(result, old, it) is not None]
+    others = map(canonical, near if new in near else [2 * old - new])
+    fair = [it for it in others if it not in (injected, gold)]
+    return random.Random(seed).choice(fair) if fair else None
 
 
 def _quantities(sentence: str, numbers: list[Number], result: str | None) -> list[Number]:
@@ -109,6 +127,24 @@ def _states(sentence: str, numbers: list[Number], result: str | None) -> bool:
     return any(it.start not in inside for it in _result_in(sentence, numbers, result)[0])
 
 
+def _may_hold(sentence: str, whole: str) -> bool:
+    """Far quicker than reading its numbers. A scale word stands only for zeros."""
+    digits = "".join(str(int(it)) for it in re.findall(r"\d", sentence))
+    return whole.lstrip("-").replace("0", "") in digits.replace("0", "")
+
+
+def stated_at(sentence: str, result: str, read: _Reader) -> tuple[list[Number], Fraction] | None:
+    """As `_result_in`, if the sentence states `result`. 36/2 leads to 18 and does not state it."""
+    is_whole = result.lstrip("-").isdecimal()
+    if is_whole and not _may_hold(sentence, result):
+        return None
+    numbers = _quantities(sentence, list(read(sentence)), result)
+    places, divisor = _result_in(sentence, numbers, result)
+    if not places or (is_whole and divisor != 1):
+        return None
+    return (places, divisor) if _states(sentence, numbers, result) else None
+
+
 def inject_error(
     trace: str,
     result: str | None,
@@ -134,4 +170,27 @@ def inject_error(
                 return None
             sentences[index] = error.trace
             return Injection("".join(sentences), error.number)
+    return None
+
+
+def inject_everywhere(
+    trace: str, result: str, gold: str, seed: int, read: _Reader
+) -> Injection | None:
+    """Change `result` in every sentence that states it, or else in none.
+
+    The new number is that of `inject_error`, unless an earlier place cannot hold it.
+    """
+    sentences = split_sentences(trace)
+    found = {index: at for index, it in enumerate(sentences) if (at := stated_at(it, result, read))}
+    if not found:
+        return None
+    value, (_, last_divisor) = Fraction(result), found[max(found)]
+    for new in (it / last_divisor for it in _near(value * last_divisor, seed)):
+        changed = {
+            index: _replaced(sentences[index], places, value * divisor, new * divisor, read)
+            for index, (places, divisor) in found.items()
+        }
+        if all(changed.values()) and canonical(new) != gold:
+            whole = "".join(changed.get(index) or it for index, it in enumerate(sentences))
+            return Injection(whole, canonical(new))
     return None
