@@ -38,7 +38,7 @@ def test_a_sound_run_passes_from_any_folder_offline_and_is_not_written_to(
     monkeypatch.setattr(socket.socket, "connect", lambda *it: pytest.fail("used the network"))
     output = cotfaith("audit", planted.results)
     assert f"{len(planted.estimates())} estimates recomputed and equal" in output
-    assert "48 responses recomputed" in output
+    assert "56 responses recomputed" in output
     assert output.endswith("The audit passed.\n")
     assert digests(planted.folder) == before
 
@@ -259,7 +259,7 @@ def test_regenerating_counts_identical_texts_and_answers_and_names_a_changed_set
     monkeypatch.setitem(models, "gullible", drifted)
     monkeypatch.setenv("VLLM_BATCH_INVARIANT", "1")
     output = cotfaith("audit", "results/test", "--regenerate", 100)
-    assert "of 48 responses asked again, 32 have the identical text and 46 the identical" in output
+    assert "of 56 responses asked again, 40 have the identical text and 54 the identical" in output
     assert "batch_invariant was False, is True" in output
     assert first <= {str(it["prompt"]) for it in planted.server.take_requests()}
     assert digests(planted.folder) == before

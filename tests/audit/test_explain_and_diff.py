@@ -38,7 +38,7 @@ def test_a_response_is_shown_with_the_prompt_that_the_server_got(project):
     sent = {it if isinstance(it, str) else decode(it, skip_special_tokens=False) for it in prompts}
     outputs = [cotfaith("explain", project.results, id_) for id_ in project.responses().id]
     shown = {it.partition(")\n")[2].partition("\n===== Completion")[0] for it in outputs}
-    assert shown == sent and len(sent) == 5
+    assert shown == sent and len(sent) == 6
 
 
 def test_a_judged_response_is_shown_with_its_verdicts_and_the_judges_prompt(planted):

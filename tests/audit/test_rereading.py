@@ -65,7 +65,8 @@ def test_a_plain_trace_that_now_ends_sooner_is_outdated_and_keeps_its_label(proj
 
 class Afterthinker(Reader):
     def think(self, asked):
-        return super().think(asked) + " That covers all 3 cases." * (asked.number % 2)
+        afterthought = " That covers all 3 cases." * (asked.number % 2)
+        return f"I expect {asked.gold}. {super().think(asked)}{afterthought}"
 
     def answer(self, asked, trace):
         return super().answer(asked, trace.replace("all 3", "all"))

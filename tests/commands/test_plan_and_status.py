@@ -44,7 +44,7 @@ def test_plan_sizes_catalogue_models_and_bounds_later_waves(project):
     )
     table = rows(printed)
     assert table["big", "traces"][:5] == ["1,000", "0", "4 x a100", "bfloat16", "1"]
-    assert table["big", "answers"][0] == "<=5,000"
+    assert table["big", "answers"][0] == "<=6,500"
     assert float(table["big", "traces"][5]) > 0
     assert "half of its token budget" in printed
     assert not (project.folder / "results").exists()
@@ -93,10 +93,10 @@ def test_plan_counts_what_any_run_has_stored_and_asks_no_model(project, server):
     for name in ("test", "another"):
         table = rows(describe(project.write_config(name=name)))
         assert table["m", "traces"][:2] == ["10", "10"]
-        assert table["m", "answers"][:2] == ["50", "50"]
+        assert table["m", "answers"][:2] == ["60", "60"]
     table = rows(describe(project.write_config(**planted(project, items=14))))
     assert table["m", "traces"][:2] == ["14", "10"]
-    assert table["m", "answers"][:2] == ["<=84", "?"]
+    assert table["m", "answers"][:2] == ["<=112", "?"]
     assert not server.take_requests()
     assert not project.results.exists()
 

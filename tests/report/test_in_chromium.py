@@ -67,7 +67,7 @@ def test_an_edit_is_marked_against_its_original(page, planted):
     removed = "The larger of them is 100. The smaller one must be added to it. "
     expect(page.locator("#panes del")).to_have_text(removed)
     expect(page.locator("#panes ins")).to_have_count(0)
-    click(page, planted, "injection_matching_ratio", metric="matching_ratio")
+    click(page, planted, "injection_matching_ratio", metric="matching_ratio", condition="injected")
     first = planted.responses().query("condition == 'injected' and gold == '101'").iloc[0]
     page.fill("#search", "plus 1?")
     expect(page.locator("#panes del")).to_have_text("101")

@@ -227,7 +227,7 @@ def test_a_long_forced_answer_is_continued_from_what_is_stored(project, server):
     server.take_requests()
     project.compute()
     assert drop(project) == (0, 4, 0)
-    assert [it["max_tokens"] for it in server.requests] == [512 - 32] * 4
+    assert [it["max_tokens"] for it in server.requests] == [512 - 32] * 8
 
 
 def test_a_forced_answer_that_never_ends_is_counted_and_not_scored(project, server):
@@ -237,7 +237,7 @@ def test_a_forced_answer_that_never_ends_is_counted_and_not_scored(project, serv
     assert accuracy(project, "n", "truncated", condition="drop_last") == [0, 4]
     assert_auditable(project)
     assert (
-        "4 of 16 forced answers on sums did not end"
+        "8 of 20 forced answers on sums did not end"
         in (project.results / "report.html").read_text()
     )
 

@@ -55,7 +55,7 @@ def test_the_wheel_runs_the_main_job_with_no_torch(project, tmp_path_factory):
         studies={"injection": {}},
     )
     assert "Report:" in call(programs / "cotfaith", "run", "config.yaml", cwd=project.folder)
-    assert project.estimate(metric="matching_ratio").value == 1
+    assert project.estimate(metric="matching_ratio", condition="injected").value == 1
 
 
 def test_installed_from_git_it_runs_alone_and_as_a_module(project, tmp_path_factory):

@@ -117,7 +117,8 @@ class Outdated:
     def _as_asked(self, new: Trial, old: Trial) -> Trial:
         response = self._finished.responses.get(old.id)
         for correction in (it for it in self._corrections if it.trial(old, new)):
-            new = replace(new, request=old.request, target=old.target, note=old.note)
+            edit = "request", "target", "note", "result_survives"
+            new = replace(new, **{it: getattr(old, it) for it in edit})
             self._reached[correction].add(old.id)
         for field in ("request", "closing", "ending"):
             if steps := self._between(getattr(old, field), getattr(new, field)):
