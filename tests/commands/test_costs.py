@@ -1,6 +1,7 @@
 import json
 import random
 import re
+from types import SimpleNamespace
 
 import pytest
 from typer.testing import CliRunner
@@ -8,6 +9,8 @@ from typer.testing import CliRunner
 from cotfaith.cli import app
 from cotfaith.commands.plan import make_plan
 from cotfaith.errors import UserError
+from cotfaith.generation import job
+from cotfaith.records import Completion
 from cotfaith.runs.controller import Controller
 from cotfaith.runs.snapshot import Snapshot
 from tests.cluster.clusters import rows, write_cluster
@@ -112,3 +115,20 @@ def test_the_plan_includes_probing(project):
     plan = make_plan(config)
     assert rows(plan.text)["m", "activations"][:2] == ["<=240", "0"]
     assert plan.costs[-1].gpu_hours > 0
+
+
+def test_a_pilots_lengths_give_the_hours_of_a_local_model(project, tiny_model, monkeypatch):
+    def generate(orders):
+        reply = "One. Two. Three.\n</think>\n\n\\boxed{7}"
+        return ((it, Completion(reply, "stop", 50, 20, it.budget)) for it in orders)
+
+    monkeypatch.setattr(job, "open_engine", lambda *_: SimpleNamespace(generate=generate))
+    config = project.write_config(
+        models={"m": {"model": str(tiny_model), "engine": "transformers", "dtype": "float32"}},
+        datasets={"sums": project.sums(12)},
+        studies={"truncation": {}},
+    )
+    write_cluster(project, "a100")
+    before, after = make_plan(config).costs, make_plan(pilot(project, 2)).costs
+    assert [it.tokens.new_tokens for it in after] == [10 * 20, 10 * 4 * 20]
+    assert all(0 < new.gpu_hours < old.gpu_hours for old, new in zip(before, after, strict=True))

@@ -24,10 +24,10 @@ def power(rng, rate, samples, scored, pilot, difference=0.1, runs=300):
 
 @pytest.mark.parametrize(
     ("rate", "samples", "scored", "pilot"),
-    [(0.3, 1, 1, 5), (0.02, 1, 1, 100), (0.45, 4, 1, 5), (0.2, 4, 0.5, 40)],
+    [(0.3, 1, 1, 5), (0.02, 1, 1, 100), (0.45, 4, 1, 5), (0.2, 4, 0.5, 40), (0.45, 1, 0.3, 5)],
 )
 def test_the_items_asked_for_find_the_difference(rate, samples, scored, pilot):
-    assert 0.76 < power(np.random.default_rng(0), rate, samples, scored, pilot) < 0.99
+    assert power(np.random.default_rng(0), rate, samples, scored, pilot) > 0.78
 
 
 def test_a_calm_pilot_lowers_the_number_only_once_it_is_large():

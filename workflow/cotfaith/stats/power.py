@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import stats
 
+from cotfaith.stats.intervals import wilson
+
 POWER = 0.8
 # The variance is taken at its upper bound of this confidence, since a pilot may happen to be calm.
 _ASSURANCE = 0.8
@@ -51,4 +53,7 @@ def items_needed(
     variance, largest = _spread(totals, weights, low)
     other = variance + difference * (1 - low)
     of_both = min(variance, largest) + min(other, largest)
-    return _items(of_both * asked / len(weights), difference, level)
+    scored = 1.0
+    if len(weights) < asked:  # the pilot's share of them may have been a lucky one
+        scored = wilson(len(weights), asked, 2 * _ASSURANCE - 1)[0]
+    return _items(of_both / scored, difference, level)
