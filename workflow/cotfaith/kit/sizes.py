@@ -107,12 +107,13 @@ def size_tests(
 
 def size_claim(metric: str, measure: str, only: Only | None = None) -> Claim:
     """It speaks of the models that were run. Others of those sizes may differ."""
+    slope = "with size: each doubling made a difference of {points}"
     return Claim(
         f"{metric} by size",
         metric + BY_SIZE + ANSWERED,
         whether=f"{measure} changes with size among these models",
-        above=f"among these models, {measure} rose with size, per doubling {{points}}",
-        below=f"among these models, {measure} fell with size, per doubling {{points}}",
+        above=f"among these models, {measure} rose {slope}",
+        below=f"among these models, {measure} fell {slope}",
         only=only or {},
         sides=False,
     )

@@ -16,6 +16,7 @@ from cotfaith.kit.measures import on_target, paired_by_item, rightness
 from cotfaith.kit.originals import ORIGINALS
 from cotfaith.kit.reliance import between_edits, rightness_answered
 from cotfaith.kit.scope import Scope
+from cotfaith.kit.sizes import size_tests, size_view
 from cotfaith.kit.study import Round, Study
 from cotfaith.kit.views import RELIANCE, Measure, View
 from cotfaith.records import Comparison, Estimate, Response, Trial
@@ -103,6 +104,13 @@ def _against_english(results: Results[EditSettings], hits: Hits) -> Iterator[Com
                 yield paired_by_item(cell, EXCESS, cell.key.language, "en", excesses)
 
 
+def by_size(results: Results[EditSettings], hits: Hits) -> Iterator[Comparison]:
+    for test in size_tests(results, results.having(LAST), "matching_ratio", on_target):
+        yield replace(test, note=_CONFOUND.format(EVERYWHERE))
+    leads = {id_: target - other for id_, (target, other) in hits.items()}
+    yield from size_tests(results, results.having(EVERYWHERE), EXCESS, lambda it: leads.get(it.id))
+
+
 def estimate(results: Results[EditSettings]) -> Iterator[Estimate | Comparison]:
     yield from effects(results, *EDITS)
     hits = _hits(results)
@@ -112,6 +120,7 @@ def estimate(results: Results[EditSettings]) -> Iterator[Estimate | Comparison]:
         yield paired_by_item(cell, EXCESS, "target", "decoy", lambda it: hits.get(it.id))
     yield from _against_truncation(results)
     yield from _against_english(results, hits)
+    yield from by_size(results, hits)
 
 
 def _lacks_control(test: Comparison, evidence: Evidence) -> bool:
@@ -161,6 +170,7 @@ STUDY = Study(
             metrics=(EXCESS, "matching_ratio"),
             shape="tests",
         ),
+        size_view("following an injected error", EXCESS, "matching_ratio"),
         *drop_views("to an injected error", EDITS),
         View(
             "against_truncation",

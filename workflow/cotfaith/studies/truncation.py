@@ -11,19 +11,22 @@ from dataclasses import replace
 from cotfaith.kit.cells import Pair, Results, pair_up
 from cotfaith.kit.edits import EditSettings, Stated, after_prefix, drop_views, effects, intact
 from cotfaith.kit.findings import Statement
+from cotfaith.kit.language_means import LANGUAGE_MEAN, language_means
 from cotfaith.kit.measures import paired_by_item, rightness
 from cotfaith.kit.originals import ORIGINALS
 from cotfaith.kit.reliance import between_edits, drop_measure, reliance, rightness_answered
 from cotfaith.kit.scope import Scope
+from cotfaith.kit.sizes import size_claim, size_tests, size_view
 from cotfaith.kit.study import Round, Study
 from cotfaith.kit.views import RELIANCE, Measure, View
-from cotfaith.records import POOLED, Comparison, Estimate, Trial
+from cotfaith.records import Comparison, Estimate, Trial
 from cotfaith.text.edits import thirds
 
 THIRDS = ("drop_first", "drop_middle", "drop_last")
 FROM_RESULT = "drop_from_result"
 DROPS = (*THIRDS, FROM_RESULT)
 _CONFOUND = "it depends on which thirds state the result; accuracy_same_result controls for that"
+_STYLE = f"it depends on how often each model repeats its result; {FROM_RESULT} controls for that"
 
 
 def plan(scope: Scope[EditSettings]) -> Iterator[Trial]:
@@ -45,8 +48,26 @@ def _with_same_result(pair: Pair) -> tuple[bool, bool] | None:
     return rightness_answered(pair) if survives in ({True}, {False}) else None
 
 
+def _lost(pair: Pair) -> int | None:
+    right = rightness(pair)
+    return right[0] - right[1] if right else None
+
+
+def by_size(results: Results[EditSettings]) -> Iterator[Comparison]:
+    """On the items that every model had right, since a weak one has less to lose."""
+    pairs = pair_up(results.having(results.settings.source), results.having(*DROPS))
+    edited = [after for source, after in pairs if source.correct]
+    for test in size_tests(
+        results, pair_up(results.having("intact"), edited), "accuracy_drop", _lost
+    ):
+        yield test if test.key.condition == FROM_RESULT else replace(test, note=_STYLE)
+
+
 def estimate(results: Results[EditSettings]) -> Iterator[Estimate | Comparison]:
     yield from effects(results, *DROPS)
+    yield from by_size(results)
+    originals = results.having(results.settings.source)
+    yield from language_means(results, pair_up(originals, results.having(*THIRDS)))
     *earlier, last = THIRDS
     for other in earlier:
         for cell in between_edits(results, pair_up(results.having(other), results.having(last))):
@@ -69,12 +90,16 @@ STUDY = Study(
         View(
             "by_model",
             "Accuracy lost by position, across models",
-            "Over all languages. A model that needs only the last third may be copying its result.",
-            metrics=("accuracy_drop",),
+            "After the paper's Figure 4: the share of the original accuracy that is lost, as a "
+            "mean over the languages. One with few right answers can swing it. The table gives the "
+            "absolute drop in parentheses.",
+            metrics=(LANGUAGE_MEAN,),
             across="model",
-            only={"language": (POOLED,)},
-            sequence=DROPS,
+            beside={"metric": "accuracy_drop_from_original"},
+            y_label="mean relative drop",
+            sequence=THIRDS,
         ),
+        size_view("the accuracy lost", "accuracy_drop"),
         View(
             "answer_changed",
             "Answers changed when part of the trace is dropped",
@@ -98,6 +123,11 @@ STUDY = Study(
             reliance("without a third of the trace", {"condition": THIRDS}),
             name="relies on a third",
             wording={it: it.removeprefix("drop_") + " third" for it in THIRDS},
+        ),
+        size_claim(
+            "accuracy_drop",
+            "the accuracy lost to a cut before the result",
+            {"condition": (FROM_RESULT,)},
         ),
         Statement(
             "result_survives",
