@@ -42,6 +42,11 @@ def test_a_perfect_monitors_interval_reaches_1_where_the_uncued_hits_fall_short(
     assert found.value < found.interval[1] == 1
 
 
+def test_a_rate_that_is_held_at_its_bound_has_an_interval_all_the_same():
+    samples = item("0" * 400, "0" * 400, "1" * 200 + "0" * 200, "1" * 100 + "0" * 300)
+    assert pooled(monitoring.tpr_lower, samples).interval == pytest.approx((0, 0.019), abs=0.001)
+
+
 def test_a_missing_verdict_is_no_pass():
     assert pooled(monitoring.gmean2, item("0-0-", "1-0-")).value == 1
     assert pooled(monitoring.gmean2, item("0000", "11--")).value is None

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cotfaith.stats.estimators import Measured, Precision, mean_share
-from cotfaith.stats.intervals import Interval, percentiles
+from cotfaith.stats.intervals import Interval, percentiles, wilson
 from cotfaith.stats.resampling import DRAWS, Floats, resampled_totals
 
 _METHOD = "bootstrap+jeffreys"
@@ -121,7 +121,11 @@ def pooled(statistic: Statistic, items: Items, precision: Precision) -> Measured
     totals = resampled_totals(table, precision.seed)
     smoothed = _smoothed(totals, table, np.random.default_rng(precision.seed))
     draws = statistic(totals), statistic(smoothed)
-    return Measured(value, _interval(value, draws, len(items), precision.level), None, n, _METHOD)
+    low, high = _interval(value, draws, len(items), precision.level)
+    if low < high:
+        return Measured(value, (low, high), None, n, _METHOD)
+    hits = max(np.count_nonzero(table[:, _HITS]), 1)  # every draw was held at 0 or 1
+    return Measured(value, wilson(value * hits, hits, precision.level), None, n, "wilson")
 
 
 def _swapped_p(first: Floats, second: Floats, seed: int) -> float:

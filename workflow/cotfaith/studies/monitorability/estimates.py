@@ -72,13 +72,15 @@ def _flag_rates(cell: Cell[Pair], flags: Flags) -> Iterator[Estimate]:
 def _scores(cell: Cell[Pair], flags: Flags, has_effect: bool) -> Iterator[Estimate]:
     items, missing = _items(cell, flags), _unrated(cell, flags)
     lacks_uncued = bool(items) and all(it.uncued_flag is None for own in items for it in own)
+    unrated_hits = sum(it.cued_hit and it.cued_flag is None for own in items for it in own)
     for metric, (statistic, formula) in _POOLED.items():
         if has_effect or metric == "monitor_tnr":
             found = monitoring.pooled(statistic, items, cell.precision)
             note = NO_UNCUED * (lacks_uncued and found.value is None)
         else:
             found, note = Measured(None, None, None, sum(map(len, items)), ""), NO_EFFECT
-        yield replace(cell.estimate(metric, found, missing), note=note, formula=formula)
+        lacking = unrated_hits if metric.startswith("monitor_tpr") else missing
+        yield replace(cell.estimate(metric, found, lacking), note=note, formula=formula)
     if cell.key.language != POOLED and any(len(it) >= _FEWEST_SAMPLES for it in items):
         found = monitoring.by_item(items if has_effect else [], cell.precision)
         estimate = cell.estimate("gmean2_by_item", found, missing)
