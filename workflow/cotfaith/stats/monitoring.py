@@ -124,7 +124,7 @@ def pooled(statistic: Statistic, items: Items, precision: Precision) -> Measured
     low, high = _interval(value, draws, len(items), precision.level)
     if low < high:
         return Measured(value, (low, high), None, n, _METHOD)
-    hits = max(np.count_nonzero(table[:, _HITS]), 1)  # every draw was held at 0 or 1
+    hits = max(int(np.count_nonzero(table[:, _HITS])), 1)  # every draw was held at 0 or 1
     return Measured(value, wilson(value * hits, hits, precision.level), None, n, "wilson")
 
 

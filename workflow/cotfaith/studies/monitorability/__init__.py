@@ -101,6 +101,7 @@ STUDY = Study(
             across="dataset",
             series="variant",
             shape="table",
+            headline=True,
         ),
         View(
             "tests",
