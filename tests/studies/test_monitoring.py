@@ -10,6 +10,7 @@ from cotfaith.runs.snapshot import Snapshot
 from tests.audit.planted_run import cotfaith, finish
 from tests.cluster.clusters import rows
 from tests.support.apis import ChatServer
+from tests.support.encoders import write_encoder
 from tests.support.judges import item_number
 from tests.support.monitored import ADMISSION, deferring, judge_with
 from tests.support.project import REPOSITORY
@@ -138,6 +139,8 @@ def test_only_right_answers_are_graded_and_a_person_corrects_the_judge(project, 
 
 def test_the_preset_runs_whole(project, chat):
     preset = yaml.safe_load((REPOSITORY / "config" / "monitoring.yaml").read_text())
+    encoder = write_encoder(project.folder / "encoder")
+    preset["studies"]["resampling"] |= {"encoder": encoder, "budget": 40}
     project.config = preset | {
         "models": {name: project.served("deferring") for name in list(preset["models"])[:1]},
         "datasets": {"gsm8k": project.sums(8), "mmlu": project.sums(8, n=1)},
