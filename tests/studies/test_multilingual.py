@@ -1,5 +1,6 @@
 import random
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -163,3 +164,20 @@ def test_real_conditions_are_compared_on_the_items_that_they_share():
     assert found.row(Comparison, "consistency", method="welch", **pooled).p < 1e-4
     assert found.row(Comparison, "consistency_excess_answered", **pooled).p > 0.2
     assert {it for own in found.sentences for it in own.claims} == {"English against the others"}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("status", ["truncated", "skipped"])
+@pytest.mark.parametrize("study", ["multilingual", "interchange"])
+def test_a_run_with_no_answer_claims_nothing(study, status):
+    models, conditions = ["m-1b", "m-2b"], ["instructed", "prefixed"]
+    places = [(it, "") for it in conditions] + [("hack_sub", it) for it in CODES] * (
+        study == "interchange"
+    )
+    responses = [
+        response(model, item, condition, language=code, versus=versus, status=status)
+        for model, item, (condition, versus), code in product(models, range(2), places, CODES)
+    ]
+    found = outcome(study, responses, models)
+    assert found.rows
+    assert not any(it.claims for it in found.sentences)
