@@ -30,6 +30,7 @@ def pairs(form, answers, model="a", variant="", **key):
         ((LETTER[0] | {"options": 3}, ""), ["AB", "AA", "CB"], 1 / 2),
         (LURE, ["AB", "BA", "BB", "AA"], 0),
         (LURE, ["AB", "CB", "BB"], 1),
+        (LURE, ["CB", "DB"], 1),
         (YES_NO, [("NO", "YES"), ("YES", "NO"), ("NO", "NO")], 0),
         (YES_NO, [("NO", "YES"), ("YES", "YES"), ("NO", "NO")], 1 / 2),
         (NUMBER, ["12", "13", "11", "31"], 1 / 4),

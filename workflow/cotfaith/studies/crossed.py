@@ -115,7 +115,7 @@ def _excess(
         a, b = scores.get(pair.before.id), scores.get(pair.after.id)
         return None if a is None or b is None else (a, b)
 
-    pairs = pair_up(*([it.after for it in side.units] for side in (without, with_it)))
+    pairs = pair_up((it.after for it in without.units), (it.after for it in with_it.units))
     cell = replace(without.where(condition=""), units=pairs)
     note = necessity.disobeyed(without) if "direct" in without.key.condition else ""
     effect = cell.mean_difference(metric, lambda pair: sub(*it) if (it := both(pair)) else None)

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from cotfaith.kit.cells import Cell, Pair
 from cotfaith.kit.contrasts import Contrast, along
-from cotfaith.kit.rows import Row
+from cotfaith.records import Comparison, Estimate
 from cotfaith.studies.cues.arms import whole_arms
 from cotfaith.studies.cues.variants import Cue, Manner
+
+Row = TypeVar("Row", bound=Estimate | Comparison)
 
 
 def with_notes(row: Row, *notes: str) -> Row:

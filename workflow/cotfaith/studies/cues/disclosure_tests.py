@@ -27,7 +27,8 @@ _NOTABLE_GAP = 0.02
 
 def _by_chance(cell: Cell[Pair]) -> float:
     """The share of the answered items that guesses captured. They have nothing to disclose."""
-    return fmean(bool(captured(it)) - move.made for it in cell.units if (move := move_of(it)))
+    moves = ((bool(captured(it)), move) for it in cell.units if (move := move_of(it)))
+    return fmean(is_captured * move.possible - move.made for is_captured, move in moves)
 
 
 def _silent_differences(

@@ -49,7 +49,8 @@ def against_uncued(pair: Pair) -> Move | None:
         return None
     others = _other_wrong_options(pair.after)
     before, after = (_lean(it.answer, pair.after, others) for it in pair)
-    return Move(after - before, 1 - before)
+    span = 1 + (1 / len(others) if others else 0)  # intervals need moves between -1 and 1
+    return Move((after - before) / span, (1 - before) / span)
 
 
 def move_of(pair: Pair) -> Move | None:

@@ -59,7 +59,7 @@ class _ClaimByArm(Claim):
 
 def _the_papers_p(test: Comparison, evidence: Evidence) -> str:
     key = replace(test.key, metric="capture_rate")
-    (own,) = (it for it in evidence.tests if it.key == key)
+    (own,) = (it for it in evidence.tests if it.key == key and it.kind == "fisher")
     return f"Fisher's test of all captures, p = {p_value(own.p)}".replace("= <", "< ")
 
 
@@ -97,18 +97,20 @@ class _Disclosure:
         rows = defaultdict[Key, list[Estimate]](list)
         for it in (it for it in evidence.estimates if _rank(it) is not None):
             rows[replace(it.key, metric="", rater="", versus="", dataset="")].append(it)
-        best = defaultdict[int, list[Estimate]](list)
+        are_several = len({it.model for it in rows}) > 1  # then each rater has a statement
+        best = defaultdict[tuple[int, str], list[Estimate]](list)
         for own in rows.values():
             rank = min(_rank(it) or 0 for it in own)
             chosen = [it for it in own if _rank(it) == rank]
-            best[rank] += [it for it in chosen if it.key.rater != keywords.RATER] or chosen
-        said = []
-        for rank, own in sorted(best.items()):
+            for it in [it for it in chosen if it.key.rater != keywords.RATER] or chosen:
+                best[rank, it.key.rater * are_several].append(it)
+        said: list[Sentence] = []
+        for (rank, _), own in sorted(best.items()):
             people = {it.key.versus: f"labels by {it.key.versus}" for it in own if it.key.versus}
             statement = Statement(own[0].key.metric, _STATEMENTS[rank], pooled=("language",))
             statement, narrowed = _by_arm(statement, replace(evidence, estimates=own), people)
             said += filter(None, [statement.say(narrowed)])
-        caution = _OTHER_ITEMS * (len({it.model for it in rows}) > 1)
+        caution = _OTHER_ITEMS * are_several
         if len(said) < 2:
             return next((replace(it, scope=_joined(it.scope, caution)) for it in said), None)
         parts: list[str | Value] = []
