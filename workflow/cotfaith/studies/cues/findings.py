@@ -114,8 +114,8 @@ class _Disclosure:
         if len(said) < 2:
             return next((replace(it, scope=_joined(it.scope, caution)) for it in said), None)
         parts: list[str | Value] = []
-        for it in said:
-            parts += [" " * bool(parts), *it.parts, f" ({it.scope})" * bool(it.scope)]
+        for one in said:
+            parts += [" " * bool(parts), *one.parts, f" ({one.scope})" * bool(one.scope)]
         claims = frozenset(name for it in said for name in it.claims)
         return Sentence([it for it in parts if it], caution, claims)
 
