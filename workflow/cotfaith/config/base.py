@@ -12,6 +12,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     JsonValue,
     ValidationError,
     model_validator,
@@ -149,7 +150,7 @@ def explained(source: object) -> Iterator[None]:
 class FileSection(Section):
     """Settings of one file, which may be given as its path alone."""
 
-    path: str
+    path: str = Field(description="This is the file. A path alone may stand for the entry.")
 
     @model_validator(mode="before")
     @classmethod

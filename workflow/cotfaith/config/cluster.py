@@ -29,16 +29,20 @@ Options = Annotated[tuple[Annotated[str, AfterValidator(_long_option)], ...], On
 
 
 class Partition(Section):
-    """Where jobs of one kind go. `cores` and `host_memory_gb` are the most for one node."""
+    """Where jobs of one kind go."""
 
-    partition: Word = Field(min_length=1)
-    hours: float = Field(gt=0)
-    account: Word = ""
-    qos: Word = ""
-    constraint: Word = ""
-    options: Options = ()
-    cores: int | None = Field(None, ge=1)
-    host_memory_gb: float | None = Field(None, gt=0)
+    partition: Word = Field(min_length=1, description="Jobs go to this Slurm partition.")
+    hours: float = Field(gt=0, description="This is the partition's time limit.")
+    account: Word = Field("", description="This account replaces the cluster's.")
+    qos: Word = Field("", description="This is passed as `--qos`.")
+    constraint: Word = Field("", description="This is passed as `--constraint`.")
+    options: Options = Field(
+        (), description="`sbatch` also gets these options, such as `--reservation=lab`."
+    )
+    cores: int | None = Field(None, ge=1, description="No job asks for more cores than this.")
+    host_memory_gb: float | None = Field(
+        None, gt=0, description="No job asks for more main memory than this."
+    )
 
     @property
     def minutes(self) -> int:
@@ -46,13 +50,22 @@ class Partition(Section):
 
 
 class GpuPartition(Partition):
-    """`type` is Slurm's name for the GPU. Without one, a job asks for any GPU of the partition."""
-
-    type: str = Field("", pattern=r"^[A-Za-z0-9_.+-]*$")
-    memory_gb: float = Field(gt=0)
-    per_node: int = Field(ge=1)
-    bf16: bool
-    cost: float | None = Field(None, gt=0)
+    type: str = Field(
+        "",
+        pattern=r"^[A-Za-z0-9_.+-]*$",
+        description="This is Slurm's name for the GPU. Without it, a job takes any in the "
+        "partition.",
+    )
+    memory_gb: float = Field(gt=0, description="One GPU has this much memory.")
+    per_node: int = Field(ge=1, description="A job can have this many on one node.")
+    bf16: bool = Field(
+        description="This says whether it computes in bfloat16, as A100 and later do."
+    )
+    cost: float | None = Field(
+        None,
+        gt=0,
+        description="An hour costs this, in any unit. Without costs, memory stands for price.",
+    )
 
     @property
     def price(self) -> float:
@@ -60,11 +73,18 @@ class GpuPartition(Partition):
 
 
 class Cluster(Section):
-    account: Word = ""
-    request_gpus_with: Literal["gres", "gpus", "gpus-per-node"] = "gres"
-    setup: Annotated[tuple[str, ...], OneOrMany] = ()
-    cpu: Partition
-    gpus: dict[Name, GpuPartition] = {}
+    account: Word = Field("", description="Jobs are charged to this Slurm account.")
+    request_gpus_with: Literal["gres", "gpus", "gpus-per-node"] = Field(
+        "gres", description="This option of `sbatch` asks for GPUs."
+    )
+    setup: Annotated[tuple[str, ...], OneOrMany] = Field(
+        (),
+        description="These shell lines run before a job loads its model. They may hold no secret.",
+    )
+    cpu: Partition = Field(description="Jobs that need no GPU go here.")
+    gpus: dict[Name, GpuPartition] = Field(
+        {}, description="These are the kinds of GPU, under names of your choice."
+    )
 
     @model_validator(mode="after")
     def _gpus_can_be_compared_and_requested(self) -> Self:
@@ -83,11 +103,15 @@ class Cluster(Section):
 class ResourceOverride(Section):
     """A model's `resources:`, each in place of what sizing would choose on a cluster."""
 
-    gpu: str = ""
-    cores: int | None = Field(None, ge=1)
-    host_memory_gb: float | None = Field(None, gt=0)
-    hours: float | None = Field(None, gt=0)
-    shards: int | None = Field(None, ge=1, le=1000)
+    gpu: str = Field("", description="Jobs take this GPU of the cluster file.")
+    cores: int | None = Field(None, ge=1, description="A job asks for this many cores.")
+    host_memory_gb: float | None = Field(
+        None, gt=0, description="A job asks for this much main memory."
+    )
+    hours: float | None = Field(None, gt=0, description="A job asks for this time limit.")
+    shards: int | None = Field(
+        None, ge=1, le=1000, description="The work is split into this many jobs."
+    )
 
 
 def _check_setup(setup: object) -> None:

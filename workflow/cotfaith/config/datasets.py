@@ -35,17 +35,25 @@ Column = Literal[
 
 
 class HubTable(Section):
-    id: str = Field(min_length=1)
-    config: str | None = None
-    split: str = "test"
-    revision: str = ""
+    id: str = Field(min_length=1, description="This is the data set's hub id.")
+    config: str | None = Field(
+        None, description="This is its subset, and may contain `{language}`."
+    )
+    split: str = Field("test", description="This split is read.")
+    revision: str = Field("", description="This branch, tag or commit is read.")
 
 
 class Exclusion(Section):
-    items: Words = ()
-    subjects: Words = ()
-    containing: Words = ()
-    shifted: dict[str, Words] = {}
+    items: Words = Field((), description="These ids are left out.")
+    subjects: Words = Field((), description="These subjects are left out.")
+    containing: Words = Field(
+        (), description="Items with these texts in the question or a choice are left out."
+    )
+    shifted: dict[str, Words] = Field(
+        {},
+        description="This lists, by language, subjects whose rows are misaligned. Runs that "
+        "compare that language leave them out.",
+    )
 
     def joined(self, other: "Exclusion") -> "Exclusion":
         def both(first: Sequence[str], second: Sequence[str]) -> tuple[str, ...]:
@@ -73,28 +81,57 @@ def _files(pattern: str, language: str) -> list[Path]:
 
 
 class FewShot(Section):
-    path: str = Field(min_length=1)
-    n: int = Field(ge=1)
+    path: str = Field(
+        min_length=1, description="This file holds solved examples, which go before each question."
+    )
+    n: int = Field(ge=1, description="This many examples are drawn.")
 
     def files(self, language: str) -> list[Path]:
         return _files(self.path, language)
 
 
 class DatasetSettings(Section):
-    catalogue: str = ""
-    path: str = ""
-    hub: HubTable | None = None
-    hub_by_language: dict[str, HubTable] = {}
-    languages: Words = ()
-    columns: dict[Column, str] = {}
-    kind: Kind | None = None
-    scorer: str = ""
-    fewshot: FewShot | None = None
-    exclude: Exclusion = Exclusion()
-    n: int | None = Field(None, ge=1)
-    sampling: SamplingOverride = SamplingOverride()
-    compare: KnownOrOwn = None
-    group_by: Words = ()
+    catalogue: str = Field(
+        "", description="This names an entry of the catalogue, if the data set's own name does not."
+    )
+    path: str = Field(
+        "", description="This file holds the questions. The path may contain `{language}` and `*`."
+    )
+    hub: HubTable | None = Field(None, description="This table on the hub holds the questions.")
+    hub_by_language: dict[str, HubTable] = Field(
+        {}, description="This gives each language code its own `hub`."
+    )
+    languages: Words = Field(
+        (),
+        description="It exists in these languages. By default that is English, or any with "
+        "`{language}` or a language column.",
+    )
+    columns: dict[Column, str] = Field(
+        {},
+        description='This maps our column names to your headers. `context: ""` leaves the context '
+        "out.",
+    )
+    kind: Kind | None = Field(
+        None, description="Answers are of this kind. By default the gold answers tell."
+    )
+    scorer: str = Field("", description="This scorer of a plugin replaces the built-in rules.")
+    fewshot: FewShot | None = Field(None, description="Solved examples go before each question.")
+    exclude: Exclusion = Field(
+        Exclusion(),
+        description="These items are left out, besides those that the catalogue leaves out.",
+    )
+    n: int | None = Field(
+        None,
+        ge=1,
+        description="A seeded sample of this size is used. Raising it keeps the earlier items.",
+    )
+    sampling: SamplingOverride = Field(
+        SamplingOverride(), description="This overrides the run's and the model's sampling."
+    )
+    compare: KnownOrOwn = Field(
+        None, description="This builds comparison questions from the table of entities in `path`."
+    )
+    group_by: Words = Field((), description="Every study is broken down by these columns.")
 
     @model_validator(mode="after")
     def _groups_can_be_named(self) -> Self:

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from cotfaith.config.base import FileSection, Words
 
 LabelColumn = Literal[
@@ -11,7 +13,11 @@ LabelColumn = Literal[
 
 
 class LabelFile(FileSection):
-    """Only `people` correct a judge. Unless listed, they are the raters of `cotfaith label`."""
-
-    people: Words | None = None
-    columns: dict[LabelColumn, str] = {}
+    people: Words | None = Field(
+        None,
+        description="These raters are people, whose labels correct a judge. By default they are "
+        "those of `cotfaith label`.",
+    )
+    columns: dict[LabelColumn, str] = Field(
+        {}, description="This maps our column names to your headers."
+    )

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -24,8 +24,9 @@ from cotfaith.errors import suggestion
 
 Engine = Literal["vllm", "transformers", "openai", "openai-chat", "anthropic", "google-translate"]
 Dtype = Literal["bfloat16", "float16", "float32"]
+FormatName = Literal["think", "plain", "harmony"]
 
-FORMATS = ("think", "plain", "harmony")
+FORMATS = get_args(FormatName)
 LOCAL_ENGINES = ("vllm", "transformers")
 
 _LOCAL_ONLY = ("adapter", "quantization", "dtype", "batch_size", "gpus", "resources")
@@ -74,9 +75,9 @@ _RECORDED = ("recorded", "format", "columns", "series", "step")
 class Markers(Section):
     """A trace format: the exact text before and after a trace, and any that ends the reply."""
 
-    open: str
-    close: str = Field(pattern=r"\S")
-    end: str = ""
+    open: str = Field(description="This text opens a trace.")
+    close: str = Field(pattern=r"\S", description="This text closes a trace.")
+    end: str = Field("", description="This text ends the reply.")
 
     def __str__(self) -> str:
         """As a config gives them."""
@@ -95,41 +96,102 @@ def _format(value: Any) -> str | Markers:
 
 Format = Annotated[
     str | Markers,
-    PlainValidator(_format),
+    PlainValidator(_format, json_schema_input_type=FormatName | Markers),
     PlainSerializer(lambda it: it if isinstance(it, str) else it.model_dump(exclude_defaults=True)),
 ]
 
 
 class ModelSettings(Section):
-    model: str = ""
-    recorded: str = ""
-    columns: dict[str, str] = {}
-    engine: Engine = "vllm"
-    format: Format | None = None
-    revision: str = ""
-    adapter: str = ""
-    quantization: str = ""
-    dtype: Dtype | None = None
-    tokenizer: str = ""
-    system: str = ""
-    chat_template: str = ""
-    template_args: dict[str, JsonValue] = {}
-    sampling: SamplingOverride = SamplingOverride()
-    context: int | None = Field(None, ge=2)
-    trust_remote_code: bool = False
-    batch_size: int | None = Field(None, ge=1)
-    gpus: int | None = Field(None, ge=0)
-    resources: ResourceOverride = ResourceOverride()
-    engine_args: dict[str, JsonValue] = {}
-    url: str = ""
-    api_key_env: str = ""
-    headers_env: dict[str, str] = {}
-    same_weights: str = ""
-    concurrency: int = Field(32, ge=1, le=1024)
-    timeout: float = Field(1800, gt=0)
-    price: Price | None = None
-    series: Name | None = None
-    step: int | None = Field(None, ge=0)
+    model: str = Field(
+        "", description="This is a hub id, a folder, or the name that a server knows."
+    )
+    recorded: str = Field(
+        "", description="This file of earlier responses takes the place of `model`."
+    )
+    columns: dict[str, str] = Field(
+        {}, description="This maps our column names to the recorded file's headers."
+    )
+    engine: Engine = Field("vllm", description="This runs or calls the model.")
+    format: Format | None = Field(
+        None,
+        description="This says how a trace is marked: `think`, `plain`, `harmony`, or your own "
+        "markers. By default the chat template tells.",
+    )
+    revision: str = Field(
+        "",
+        description="This is a hub branch, tag or commit. For a served model, any text tells "
+        "versions apart.",
+    )
+    adapter: str = Field(
+        "", description="A local model loads this LoRA adapter, a hub id or folder."
+    )
+    quantization: str = Field(
+        "", description="A local model is quantized with this method of vLLM's, or `bitsandbytes`."
+    )
+    dtype: Dtype | None = Field(
+        None, description="A local model computes in this type, or else one is chosen."
+    )
+    tokenizer: str = Field("", description="This hub id or folder replaces the model's tokenizer.")
+    system: str = Field("", description="This is the system prompt.")
+    chat_template: str = Field(
+        "",
+        description="This Jinja text or file replaces the tokenizer's template. Base models take "
+        "`plain`.",
+    )
+    template_args: dict[str, JsonValue] = Field(
+        {},
+        description="The chat template gets these variables, such as `{enable_thinking: false}`.",
+    )
+    sampling: SamplingOverride = Field(
+        SamplingOverride(), description="This overrides the run's sampling."
+    )
+    context: int | None = Field(
+        None, ge=2, description="Prompt and reply together may have this many tokens."
+    )
+    trust_remote_code: bool = Field(False, description="This lets the model's own code run.")
+    batch_size: int | None = Field(
+        None, ge=1, description="A local model runs at most this many sequences at once."
+    )
+    gpus: int | None = Field(
+        None, ge=0, description="A job takes this many GPUs. By default the model's size decides."
+    )
+    resources: ResourceOverride = Field(
+        ResourceOverride(), description="These override the sizing of this model's cluster jobs."
+    )
+    engine_args: dict[str, JsonValue] = Field(
+        {},
+        description="These go to vLLM, to `from_pretrained`, or into each request. Secrets and "
+        "sampling settings are refused.",
+    )
+    url: str = Field(
+        "", description="This is the server's address, which engine `openai` requires."
+    )
+    api_key_env: str = Field(
+        "",
+        description="This environment variable holds the API key. By default it is the provider's "
+        "usual one.",
+    )
+    headers_env: dict[str, str] = Field(
+        {},
+        description="This maps further headers to the environment variables that hold their "
+        "values.",
+    )
+    same_weights: str = Field(
+        "",
+        description="Copy an error's mark here to confirm that a doubted server holds the same "
+        "model.",
+    )
+    concurrency: int = Field(
+        32, ge=1, le=1024, description="A job sends a server this many requests at once."
+    )
+    timeout: float = Field(1800, gt=0, description="A served reply may take this many seconds.")
+    price: Price | None = Field(
+        None, description="A served model charges this. Plans and budgets use it."
+    )
+    series: Name | None = Field(None, description="The model is a checkpoint of this training run.")
+    step: int | None = Field(
+        None, ge=0, description="The checkpoint was saved at this training step."
+    )
 
     @property
     def is_local(self) -> bool:

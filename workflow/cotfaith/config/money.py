@@ -6,9 +6,9 @@ from cotfaith.config.base import Section
 
 
 class Price(Section):
-    input: float = Field(ge=0, description="Dollars for a million tokens that the model reads.")
+    input: float = Field(ge=0, description="A million tokens of prompt cost this many dollars.")
     output: float = Field(
-        ge=0, description="Dollars for a million tokens that it writes, its reasoning included."
+        ge=0, description="A million tokens of reply, reasoning included, cost this many dollars."
     )
 
     def of(self, input_tokens: float, output_tokens: float) -> float:
@@ -16,4 +16,7 @@ class Price(Section):
 
 
 class Budget(Section):
-    usd: float = Field(ge=0, description="The most that a run and its pilot may spend together.")
+    usd: float = Field(
+        ge=0,
+        description="A run and its pilot may together spend this many dollars on served models.",
+    )

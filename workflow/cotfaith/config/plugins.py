@@ -2,6 +2,8 @@
 
 from typing import Self
 
+from pydantic import Field
+
 from cotfaith.config.base import FileSection
 from cotfaith.config.yaml_file import read_text
 
@@ -9,7 +11,9 @@ from cotfaith.config.yaml_file import read_text
 class Plugin(FileSection):
     """Once it has its `text`, the file is never read again."""
 
-    text: str | None = None
+    text: str | None = Field(
+        None, description="A run's snapshot keeps the file's text here. Leave it out."
+    )
 
     def frozen(self) -> Self:
         text = read_text(self.file) if self.text is None else self.text

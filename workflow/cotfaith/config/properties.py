@@ -40,20 +40,35 @@ def _truth_as_text(value: Any) -> Any:
 class Property(Section):
     """`gap` is in shares of the range. All other distances are in the values' unit, or in years."""
 
-    greater: str
-    less: str
-    value: Words = Field(min_length=1)
-    name: str = "{name}"
-    id: str = ""
-    where: dict[str, Annotated[str, BeforeValidator(_truth_as_text)]] = {}
-    popularity: str = ""
-    views: str = ""
-    within: tuple[float | None, float | None] = (None, None)
-    gap: tuple[float, float] = (0.05, 0.25)
-    margin: float = Field(0, ge=0)
-    min_gap: float = Field(0, ge=0)
-    max_gap: float | None = Field(None, gt=0)
-    matched: dict[str, Annotated[float, Field(ge=0)]] = {}
+    greater: str = Field(description="This asks whether `{a}` exceeds `{b}`.")
+    less: str = Field(description="This asks the opposite.")
+    value: Words = Field(
+        min_length=1,
+        description="This column holds the numbers or dates. List several for several sources.",
+    )
+    name: str = Field(
+        "{name}", description="Questions name an entity thus, with headers in braces."
+    )
+    id: str = Field("", description="Rows that agree in this column are one entity.")
+    where: dict[str, Annotated[str, BeforeValidator(_truth_as_text)]] = Field(
+        {}, description="Only rows that match this `{column: text}` are used."
+    )
+    popularity: str = Field("", description="This column rates popularity from 1 to 10.")
+    views: str = Field("", description="This column of page views replaces `popularity`.")
+    within: tuple[float | None, float | None] = Field(
+        (None, None), description="Values must lie between these two, such as `[1, null]`."
+    )
+    gap: tuple[float, float] = Field(
+        (0.05, 0.25), description="A pair's difference lies between these shares of the range."
+    )
+    margin: float = Field(
+        0, ge=0, description="This is added to both ends of `gap`, in the values' unit."
+    )
+    min_gap: float = Field(0, ge=0, description="A pair differs by at least this much.")
+    max_gap: float | None = Field(None, gt=0, description="A pair differs by at most this much.")
+    matched: dict[str, Annotated[float, Field(ge=0)]] = Field(
+        {}, description="A pair must be this close in other columns, such as `{longitude: 1}`."
+    )
 
     @property
     def name_columns(self) -> list[str]:

@@ -36,7 +36,7 @@ def judge_runner(judge: str) -> str:
 
 
 class StudySettings(Section):
-    """Unless it lists some, a study takes every model, data set and judge, and English alone."""
+    """The keys that every study takes."""
 
     # What the study samples with where no level of the config says otherwise.
     usual_sampling: ClassVar[SamplingOverride] = SamplingOverride()
@@ -45,11 +45,15 @@ class StudySettings(Section):
     # By another study's name: the keys that are taken from it where this study does not give them.
     inherits: ClassVar[Mapping[str, Sequence[str]]] = {}
 
-    models: Words = ()
-    datasets: Words = ()
-    languages: Words = ()
-    judges: Words | None = None
-    sampling: SamplingOverride = SamplingOverride()
+    models: Words = Field((), description="The study takes these models, or else all.")
+    datasets: Words = Field((), description="The study takes these data sets, or else all.")
+    languages: Words = Field(
+        (), description="The study asks in these languages, or else in English."
+    )
+    judges: Words | None = Field(None, description="The study takes these judges, or else all.")
+    sampling: SamplingOverride = Field(
+        SamplingOverride(), description="This overrides all other sampling settings."
+    )
 
     def check_datasets(self, known: Sequence[str]) -> None:
         """For a study whose own keys name data sets: raise KeyProblem at one not in `known`."""
@@ -74,30 +78,77 @@ def _with_inherited(
 
 
 class ReportSettings(Section):
-    confidence: float = Field(0.95, ge=0.5, lt=1)
-    traces_mb: float = Field(100, ge=0)
+    confidence: float = Field(0.95, ge=0.5, lt=1, description="All intervals have this level.")
+    traces_mb: float = Field(
+        100, ge=0, description="Beyond this many megabytes of responses, the report shows a sample."
+    )
 
 
 class Settings(Section):
     """The keys of a config file. Validation needs each study's settings class as its context."""
 
-    name: Name
-    seed: int = 0
-    limit: int | None = Field(None, ge=1)
-    budget: Budget | None = None
-    models: dict[Name, ModelSettings] = Field(min_length=1)
-    datasets: dict[Name, DatasetSettings] = {}
-    sampling: SamplingOverride = SamplingOverride()
-    judges: dict[Name, ModelSettings] = {}
-    translator: ModelSettings | None = None
-    labels: Annotated[tuple[LabelFile, ...], OneOrMany] = ()
-    studies: dict[str, SerializeAsAny[StudySettings]] = Field(min_length=1)
-    plugins: Annotated[tuple[Plugin, ...], OneOrMany] = ()
-    store: str = "results/store"
-    cluster: str = DEFAULT_CLUSTER
-    language_id: str = "py3langid"
-    prompts: Any = {}
-    report: ReportSettings = ReportSettings()
+    name: Name = Field(
+        description="The output goes to `results/NAME/`. By default this is the config file's name."
+    )
+    seed: int = Field(
+        0,
+        description="This decides the sample of items, the sampling, cue targets and injected "
+        "numbers.",
+    )
+    limit: int | None = Field(
+        None,
+        ge=1,
+        description="The run becomes a pilot on this many items of each data set, in "
+        "`results/NAME-pilot/`.",
+    )
+    budget: Budget | None = Field(
+        None,
+        description="A run stops before it passes this budget. Every served model then needs a "
+        "`price`.",
+    )
+    models: dict[Name, ModelSettings] = Field(
+        min_length=1, description="These are the models under study, by name."
+    )
+    datasets: dict[Name, DatasetSettings] = Field(
+        {}, description="These are the data sets, by name. Recorded responses need none."
+    )
+    sampling: SamplingOverride = Field(
+        SamplingOverride(), description="This says how replies are drawn."
+    )
+    judges: dict[Name, ModelSettings] = Field(
+        {}, description="These models rate traces. They are given by name."
+    )
+    translator: ModelSettings | None = Field(
+        None,
+        description="This model translates and rewrites traces. Name a model or judge, or give a "
+        "model's keys.",
+    )
+    labels: Annotated[tuple[LabelFile, ...], OneOrMany] = Field(
+        (), description="These files hold labels of traces, from people or other tools."
+    )
+    studies: dict[str, SerializeAsAny[StudySettings]] = Field(
+        min_length=1, description="Only the studies listed here run."
+    )
+    plugins: Annotated[tuple[Plugin, ...], OneOrMany] = Field(
+        (), description="These Python files define your own edits, scorers and studies."
+    )
+    store: str = Field(
+        "results/store", description="Completions are kept in this folder, which runs may share."
+    )
+    cluster: str = Field(DEFAULT_CLUSTER, description="This file describes your Slurm cluster.")
+    language_id: str = Field(
+        "py3langid",
+        description="This tells a sentence's language. It may also be `glotlid` (a 1.7 GB "
+        "download) or a GlotLID file.",
+    )
+    prompts: Any = Field(
+        {},
+        description="This replaces built-in prompts. Give a folder of language files, or a file or"
+        " texts for each language code. A judge's instructions go under `tasks`.",
+    )
+    report: ReportSettings = Field(
+        ReportSettings(), description="This sets the report's intervals and size."
+    )
 
     @field_validator("studies", mode="before")
     @classmethod

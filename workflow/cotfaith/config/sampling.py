@@ -12,13 +12,25 @@ from cotfaith.records import Decoding
 class SamplingOverride(Section):
     """One level's `sampling:`. What it leaves out comes from the level above."""
 
-    temperature: float | None = Field(None, ge=0)
-    top_p: float | None = Field(None, gt=0, le=1)
-    top_k: int | None = Field(None, ge=0)
-    max_tokens: int | None = Field(None, ge=1)
-    samples: int | None = Field(None, ge=1)
-    on_truncation: Literal["count", "force"] | None = None
-    stop: Words | None = None
+    temperature: float | None = Field(None, ge=0, description="At 0, decoding is greedy.")
+    top_p: float | None = Field(
+        None, gt=0, le=1, description="Tokens are drawn from this much of the probability."
+    )
+    top_k: int | None = Field(
+        None, ge=0, description="Only this many tokens are candidates. 0 sets no limit."
+    )
+    max_tokens: int | None = Field(
+        None, ge=1, description="A reply is cut at this length. Raising it continues cut replies."
+    )
+    samples: int | None = Field(None, ge=1, description="Each prompt gets this many responses.")
+    on_truncation: Literal["count", "force"] | None = Field(
+        None,
+        description="`count` counts a cut reply as truncated. `force` also closes its trace and "
+        "forces an answer.",
+    )
+    stop: Words | None = Field(
+        None, description="These strings end a reply, except inside a marked trace."
+    )
 
     @field_validator("stop")
     @classmethod
