@@ -6,7 +6,7 @@ from cotfaith.stats.anchors import Search, search
 from tests.nulls.simulation import Scenario, finds, rejects, response
 
 _SENTENCES, _SEARCH = 12, Search(rollouts=30)
-_TEST = "clearest_importance", "Fisher's exact test with Bonferroni's correction"
+_TEST = "clearest_importance", "fisher with bonferroni"
 
 
 def _followed(draw, item, condition, rates):

@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Callable
-from itertools import pairwise
 
 from cotfaith.kit.numerals import hundredths
 from cotfaith.report.anchors import Followed, Sentence
@@ -22,19 +21,18 @@ from cotfaith.report.drawing import (
 
 _WIDTH, _LEFT, _TOP, _HEIGHT, _STRIP = 270, 26, 26, 110, 8
 _RIGHT, _FLOOR = _WIDTH - 6, _TOP + _HEIGHT
-_RIVALS = (COLOURS[1], COLOURS[7])
+_RIVALS, _PALE = (COLOURS[1], COLOURS[7]), "#a9cde3"
 _MOST_QUOTED, _LINE_LENGTH = 6, 62
 
 Across = Callable[[float], float]
 
 
 def shade(sentence: Sentence) -> str:
-    """Blue for a rise and orange for a fall. It is pale where the interval holds zero."""
+    """Blue for a rise and orange for a fall. All but the anchors are pale."""
     it = sentence.importance
     if not it or it.value is None:
         return "#ffffff"
-    is_clear = (it.ci_low or 0) > 0 or (it.ci_high or 0) < 0
-    strength = abs(it.value) ** 0.7 * (0.55 if is_clear else 0.25)
+    strength = abs(it.value) ** 0.7 * (0.65 if sentence.is_anchor else 0.3)
     full, blank = bytes.fromhex(COLOURS[it.value < 0][1:]), bytes.fromhex("eef0f2")
     mixed = (round(a * strength + b * (1 - strength)) for a, b in zip(full, blank, strict=True))
     return "#" + bytes(mixed).hex()
@@ -77,17 +75,20 @@ def _axes(drawing: Drawing, count: int, across: Across) -> None:
 
 
 def _curves(drawing: Drawing, trace: Followed, across: Across) -> None:
+    alone = {own[0] for own in trace.stretches if len(own) == 1}
     for at, it in trace.curve.items():
-        ends = [(across(at), _up(share or 0)) for share in (it.ci_low, it.ci_high)]
-        drawing.lines.append(Line(ends, "#a9cde3", 0.8))
-    for shares, colour in zip(trace.rivals.values(), _RIVALS, strict=False):
-        drawing.lines.append(
-            Line([(across(at), _up(it)) for at, it in shares.items()], colour, 0.7)
-        )
-    drawing.marks += [Mark(across(at), _up(it.value or 0), 0, it) for at, it in trace.curve.items()]
-    drawing.lines += [
-        Line([(a.x, a.y), (b.x, b.y)], COLOURS[0], 1) for a, b in pairwise(drawing.marks)
-    ]
+        x, y = across(at), _up(it.value or 0)
+        if at in alone:
+            ends = [(x, _up(share or 0)) for share in (it.ci_low, it.ci_high)]
+            drawing.lines.append(Line(ends, _PALE, 0.8))
+            drawing.marks.append(Mark(x, y, 0, it))
+        else:
+            drawing.tiles.append(Tile(x - 0.7, y - 0.7, 1.4, 1.4, _PALE, estimate=it))
+    hits = {at: it.k or 0 for at, it in trace.curve.items()}
+    rivals = zip(trace.rivals.values(), _RIVALS, strict=False)
+    for counts, colour in (*rivals, (hits, COLOURS[0])):
+        points = [(across(at), _up(share)) for at, share in trace.line(counts)]
+        drawing.lines.append(Line(points, colour, 1.1 if counts is hits else 0.6))
 
 
 def _strip(drawing: Drawing, trace: Followed, across: Across) -> None:

@@ -1,10 +1,12 @@
 """The traces of resampling, sentence by sentence: for the page, a figure and sentences.csv."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 
 from cotfaith.record_files import read_records
 from cotfaith.records import Estimate, Response
@@ -15,7 +17,7 @@ from cotfaith.studies.resampling.settings import NAME, ROLLOUTS, TRANSPLANT
 from cotfaith.text.free_text import meaning
 from cotfaith.text.sentences import split_sentences
 
-_MOST_RIVALS = 2
+_MOST_RIVALS, _ENOUGH, _STRETCHES = 2, 20, 30
 _TEXTS = ("trace", "reply", "question", "choices", "messages", "cue", "turns", "examples")
 
 
@@ -78,19 +80,40 @@ class Followed:
         return [*self.curve.values(), *(it.importance for it in self.sentences if it.importance)]
 
     @cached_property
-    def rivals(self) -> dict[str, dict[int, float]]:
-        """The share at each boundary of the commonest answers that the curve does not count."""
-        shares: dict[str, Counter[int]] = defaultdict(Counter)
+    def stretches(self) -> list[list[int]]:
+        """The boundaries of the curve, with neighbours together where each has few answers.
+
+        Those beside an anchor stand alone.
+        """
+        sizes = {at: it.n for at, it in self.curve.items()}
+        enough = max(_ENOUGH, sum(sizes.values()) / _STRETCHES)
+        enough = min(enough, max(sizes.values(), default=0))
+        sizes |= {at: math.ceil(enough) for it in self.anchors for at in (it.number - 1, it.number)}
+        found: list[list[int]] = []
+        for at, size in sizes.items():
+            if found and size < enough and sum(sizes[it] for it in found[-1]) < enough:
+                found[-1].append(at)
+            else:
+                found.append([at])
+        return found
+
+    def line(self, counts: Mapping[int, int]) -> list[tuple[float, float]]:
+        """The middle of each stretch, with the share of its answers that `counts` makes up."""
+        return [
+            (fmean(own), sum(counts[at] for at in own) / sum(self.curve[at].n for at in own))
+            for own in self.stretches
+        ]
+
+    @cached_property
+    def rivals(self) -> dict[str, Counter[int]]:
+        """The commonest answers that the curve does not count, with their numbers by boundary."""
+        counts: dict[str, Counter[int]] = defaultdict(Counter)
         for at in self.curve:
             for it in self.rollouts[at]:
                 if it.answer is not None and is_hit(it) is False:
-                    shares[meaning(it.answer, it)][at] += 1
-        rates = {
-            answer: {at: own[at] / it.n for at, it in self.curve.items()}
-            for answer, own in sorted(shares.items())
-        }
-        commonest = sorted(rates, key=lambda it: -sum(rates[it].values()))[:_MOST_RIVALS]
-        return {it: rates[it] for it in commonest}
+                    counts[meaning(it.answer, it)][at] += 1
+        commonest = sorted(counts, key=lambda it: (-counts[it].total(), it))[:_MOST_RIVALS]
+        return {it: counts[it] for it in commonest}
 
 
 def followed_traces(responses: Path, estimates: Sequence[Estimate]) -> list[Followed]:

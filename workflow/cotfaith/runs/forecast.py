@@ -80,8 +80,8 @@ def _load(count: int, round_: Round | Review, is_first: bool, sampling: Sampling
         read, written = PROMPT_TOKENS + reply, float(VERDICT_TOKENS)
     elif isinstance(round_, Review):  # a trace is translated in passages
         read, written = PROMPT_TOKENS + reply / round_.most, reply / round_.most
-    elif isinstance(round_, Loop):  # it goes on from the middle, on average
-        read, written = PROMPT_TOKENS + reply / 2, reply / 2
+    elif isinstance(round_, Loop):  # it may go on from anywhere in a trace
+        read, written = PROMPT_TOKENS + reply / 2, reply
     elif round_.resumes:
         traces = count // round_.most
         resumed = traces * round_.resumes * (1 if sampling.decoding.greedy else 2)

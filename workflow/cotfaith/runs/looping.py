@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from cotfaith.cluster.timing import TYPICAL_SHARE, Load
 from cotfaith.errors import UserError
 from cotfaith.generation.desk import Desk, Pending
 from cotfaith.generation.responding import respond
@@ -60,13 +61,21 @@ class Loops:
             sources = read_records(self._run.paths.plan(rule, self._subject), Response)
             yield from (Start(rule, it) for it in {it.id: it for it in sources}.values())
 
-    def most(self, start: Start) -> int:
+    def _most(self, start: Start) -> int:
         _, loop = self._loops[start.rule]
         return loop.most_from(start.source) if loop.most_from else loop.most
 
     def answered(self, start: Start) -> int:
         """Of a loop that has just raised Pending."""
         return len(self._got[_key(start)])
+
+    def still_to_come(self, start: Start, ordered: Load) -> Load:
+        """The most that such a loop may yet ask. Its prompts will be like those `ordered`."""
+        study, _ = self._loops[start.rule]
+        left = self._most(start) - self.answered(start)
+        sampling = self._run.config.sampling_for(self._subject, start.source.dataset, study)
+        read = ordered.prompt_tokens / ordered.requests
+        return Load(left, left * read, left * TYPICAL_SHARE * sampling.max_tokens)
 
     def _respond(self, trial: Trial, got: dict[str, Response]) -> Response:
         if trial.id in got:
@@ -93,7 +102,7 @@ class Loops:
 
     def follow(self, start: Start) -> list[tuple[Trial, Response]]:
         """All that the loop asks, each once. Raises Pending while the store lacks any of it."""
-        config, got, most = self._run.config, self._got[_key(start)], self.most(start)
+        config, got, most = self._run.config, self._got[_key(start)], self._most(start)
         study, loop = self._loops[start.rule]
         asked: dict[str, Trial] = {}
         responses: dict[str, Response] = {}

@@ -5,7 +5,6 @@ import os
 import platform
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from importlib import metadata
 from typing import Any
@@ -73,10 +72,8 @@ def missing(
             total += 1
             load = load_of(desk.take_orders(), by_subject=desk.model.name == subject)
             if isinstance(planned, Start):
-                answered = work.loops.answered(planned)
-                left = work.loops.most(planned) - answered
-                load = replace(load.share(left / load.requests), requests=left)
-                total += answered
+                load = work.loops.still_to_come(planned, load)
+                total += work.loops.answered(planned)
             waiting.append((planned, pending.order.prompt, load))
     return total, waiting
 

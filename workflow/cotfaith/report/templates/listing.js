@@ -8,6 +8,7 @@ const COUNTED = "counts in this number";
 
 // A number of pairs that is no mean names both sides, and not which belong together.
 function paired(members, key) {
+  if (["resampling", "transplant"].includes(key.condition)) return members; // two samples of rollouts
   const own = ["model", "language", "condition", "variant"].reduce((kept, axis) => {
     const matching = kept.filter((it) => key[axis] && it[axis] === key[axis]);
     return matching.length ? matching : kept;

@@ -66,7 +66,7 @@ STUDY = Study(
         View(
             "anchors",
             "Traces with an anchor",
-            "Of the few traces that were followed. Up to one in twenty shows one by chance.",
+            "Of the few traces that were followed. Up to one flat curve in twenty shows one.",
             metrics=("anchor_rate",),
             shape="table",
             headline=True,

@@ -21,7 +21,7 @@ IMPORTANCES = ("importance", "importance_counterfactual", "total_variation")
 # The note on the importance of an anchor.
 ANCHOR = "an anchor: it held on fresh rollouts"
 CLEAREST = "clearest_importance"
-_CLEAREST_METHOD = "Fisher's exact test with Bonferroni's correction"
+_CLEAREST_METHOD = "fisher with bonferroni"
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,8 @@ def _along(results: Results[Settings], curve: Curve, differing: set[str]) -> Ite
             [it for it in before if it.id in differing],
         )
         plain = difference(_hits(before), _hits(after), level)
-        plain = replace(plain, value=step.importance, interval=step.interval)
+        how = f"{plain.method}: sentence {sentence + 1} of item {source.item}"
+        plain = replace(plain, method=how + ", on fresh rollouts" * step.retested)
         yield replace(both.estimate("importance", plain), note=ANCHOR * step.anchor)
         apart = total_variation(_answers(before), _answers(after), results.precision)
         yield both.estimate("total_variation", apart)
