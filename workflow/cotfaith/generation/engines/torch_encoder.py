@@ -16,7 +16,7 @@ _MOST_UNKNOWN = 0.1
 
 def _embeddings(encoder: Checkpoint, texts: Sequence[str]) -> dict[str, torch.Tensor]:
     """The mean over each text's tokens, at length 1. A text that it cannot read has none."""
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()
     try:
         tokenizer = AutoTokenizer.from_pretrained(encoder.folder)
         network = AutoModel.from_pretrained(encoder.folder, dtype=torch.float32).eval()

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from cotfaith.kit.cells import Cell, Results
 from cotfaith.records import Comparison, Estimate, Key, Response
@@ -101,10 +102,10 @@ def _clearest(cell: Cell[Response], curves: Sequence[Curve]) -> Iterator[Estimat
         for sentence, step in enumerate(curve.steps)
         if step.retested
     ]
-    key, sides = replace(cell.key, metric=CLEAREST), ("after", "before")
+    test = partial(Comparison, replace(cell.key, metric=CLEAREST), "after", "before")
     if not retested:
         nothing = None, None, len(curves), len(curves), "difference", None, None
-        yield Comparison(key, *sides, *nothing, _CLEAREST_METHOD, note="no sentence stood out")
+        yield test(*nothing, _CLEAREST_METHOD, note="no sentence stood out")
         return
 
     def p_of(*rollouts: Sequence[Response]) -> float:
@@ -119,7 +120,7 @@ def _clearest(cell: Cell[Response], curves: Sequence[Curve]) -> Iterator[Estimat
     rates = sum(second) / len(second), sum(first) / len(first), len(second), len(first)
     p, interval = min(1.0, p_of(before, after) * len(retested)), measured.interval or (None, None)
     method = f"{_CLEAREST_METHOD}: {which}"
-    yield Comparison(key, *sides, *rates, "difference", measured.value, p, method, *interval)
+    yield test(*rates, "difference", measured.value, p, method, *interval)
 
 
 def _unfollowed(results: Results[Settings], curves: Sequence[Curve]) -> Iterator[Response]:
