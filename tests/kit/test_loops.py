@@ -1,5 +1,6 @@
 """A user's round whose requests depend on its own replies."""
 
+import json
 import random
 from contextlib import chdir
 
@@ -98,3 +99,13 @@ def test_a_longer_loop_pays_only_for_what_it_adds_and_plan_bounds_that(looping):
 def test_a_loop_is_held_to_its_bound(looping):
     with pytest.raises(UserError, match="again asks for more than 1 responses on item"):
         looping.compute(studies={"mine": {"most": 1}})
+
+
+def test_shards_share_out_the_loops_and_each_finishes_its_own(looping, monkeypatch):
+    monkeypatch.setattr("cotfaith.runs.schedule.Schedule.shards", lambda *job: 2)
+    monkeypatch.setattr("cotfaith.steps.generating._shards_needed", lambda *job: 2)
+    looping.compute()
+    receipts = looping.results.glob("work/answers/m/m/receipt-*.json")
+    requests = [json.loads(it.read_text())["requests"] for it in receipts]
+    assert min(requests) > 0
+    assert sum(requests) == (looping.responses().condition == "again").sum()
