@@ -62,7 +62,7 @@ def host(project):
 def test_the_hosts_rules_are_still_submitted_and_its_first_is_still_the_target(project, host):
     with loaded(project.folder, project.folder / "Snakefile") as workflow:
         heavy = {it for it in submitted(workflow) if not it.startswith("faith_generate_")}
-        assert heavy == {"mine", "train", "faith_fit_probes"}
+        assert heavy == {"mine", "train", "faith_fit_probes", "faith_compare_sentences"}
         assert workflow.default_target == "mine"
 
 
