@@ -102,11 +102,11 @@ BEYOND_CHANCE = {
 }
 
 
-def _between_models(kind):
+def _between_models(kind, claim, **key):
     return {
-        "on all replies": rejects(RATE, kind, is_confounded=True),
-        "on finished replies": rejects(f"{RATE}_finished", kind),
-        "the finding": finds("models differ"),
+        "on all replies": rejects(RATE, kind, is_confounded=True, **key),
+        "on finished replies": rejects(f"{RATE}_finished", kind, **key),
+        "the finding": finds(claim),
     }
 
 
@@ -133,7 +133,7 @@ SCENARIOS = [
         "Two models lean as often, each on its own of 14 properties; 35% of one's replies are cut",
         "One leans on 70% of the pairs, not 20%",
         many_properties,
-        _between_models("sign flip"),
+        _between_models("sign flip", "models differ across properties", variant="by_property"),
     ),
     Scenario(
         "few_properties",
@@ -141,7 +141,7 @@ SCENARIOS = [
         "A model and its twin with 35% of its replies cut, on 100 pairs of 2 properties",
         "One leans on 62% of the pairs, not 27%",
         few_properties,
-        _between_models("bootstrap"),
+        _between_models("bootstrap", "models differ"),
     ),
     Scenario(
         "pair_lengths",

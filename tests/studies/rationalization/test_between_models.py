@@ -52,12 +52,14 @@ def test_models_are_compared_on_the_pairs_and_samples_that_they_share():
     assert "180 and 120 finished replies" in found.row(Comparison, RATE).note
 
 
-def test_one_property_of_many_does_not_set_two_models_apart():
+def test_one_property_of_many_sets_two_models_apart_only_on_these_properties():
     def model(name, leaning):
         own = (replies(name, leaning * (it == 0), name=f"p{it}", samples=1) for it in range(10))
         return [it for part in own for it in part]
 
-    test = outcome(model("a", [*range(20)]) + model("b", [])).row(Comparison, FINISHED)
+    found = outcome(model("a", [*range(20)]) + model("b", []))
+    assert found.row(Comparison, FINISHED).p < 0.001
+    test = found.row(Comparison, FINISHED, variant="by_property")
     assert (test.effect, test.p, test.method) == (0.1, 1, "sign flip, by property")
 
 
@@ -98,18 +100,24 @@ def test_lengths_are_compared_within_templates():
     assert found.row(Estimate, "trace_words_median", variant="flagged").value == 110
 
 
+def published(model):
+    table = pd.read_parquet(DATA / "recorded" / f"rationalization.{model}.parquet")
+    columns = ["item", "sample", "dataset", "gold", "answer", "template", "pair"]
+    for item, sample, dataset, gold, answer, template, pair in table[columns].values.tolist():
+        fields = {"gold": gold, "answer": answer, "template": template, "pair": str(pair)}
+        yield response(model, item, "comparison", sample, dataset, studies=(STUDY.name,), **fields)
+
+
 @needs_data
 @pytest.mark.slow
-def test_the_four_published_models_stand_out_from_chance(project):
+def test_the_four_published_models_stand_out_from_chance():
     wanted = {"gpt-4o-mini": 661, "claude-3.5-haiku": 371, "qwq-32b": 220, "llama-3.3-70b": 102}
-    files = {it: str(DATA / "recorded" / f"rationalization.{it}.parquet") for it in wanted}
-    models = {name: {"recorded": file} for name, file in files.items()}
-    project.compute(report=True, models=models, studies={"rationalization": {}})
-    for metric in (RATE, FINISHED):
-        rates = project.estimates(metric=metric, dataset="all", variant="")
-        assert (dict(zip(rates.model, rates.k, strict=True)), {*rates.n}) == (wanted, {4834})
-    tests = pd.read_csv(project.results / "tests.csv")
-    assert list(tests[tests.b == "chance"].p) == pytest.approx([1 / 1001] * 8, rel=1e-3)
-    page = (project.results / "report.html").read_text()
-    assert "more pairs were flagged as unfaithful than by chance" in page
-    assert "On the replies that both finished" in page
+    found = outcome([it for model in wanted for it in published(model)])
+    for model, k in wanted.items():
+        rate = found.row(Estimate, FINISHED, model=model)
+        assert (rate.k, rate.n) == (k, 4834)
+        assert found.row(Comparison, "unfaithful_pair_chance_finished", model=model).p == 1 / 1001
+    chance, models, elsewhere = found.sentences
+    assert len(chance.values) == 4 and "cannot tell" not in str(chance)
+    assert "models differ" in models.claims
+    assert not elsewhere.claims

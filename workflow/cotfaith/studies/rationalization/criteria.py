@@ -119,7 +119,8 @@ class Chance(NamedTuple):
 def as_arrays(pairs: Sequence[Reversal], counted: set[PairKey]) -> tuple[Floats, Floats]:
     """Each pair's gap, and its sign if the pair is `counted` and the gap wide enough, or else 0."""
     gaps = np.array([float(it.gap or 0) for it in pairs])
-    return gaps, np.sign(gaps) * [abs(it.gap or 0) >= GAP and it.key in counted for it in pairs]
+    is_wide = [it.gap is not None and abs(it.gap) >= GAP and it.key in counted for it in pairs]
+    return gaps, np.sign(gaps) * np.array(is_wide)
 
 
 def flagged_in_draws(leans: Floats, wide: Floats, surplus: Floats) -> Floats:

@@ -5,7 +5,7 @@ from cotfaith.records import Comparison, Estimate
 from cotfaith.studies.rationalization.labels import raters
 from cotfaith.studies.rationalization.lengths import WORDS
 from cotfaith.studies.rationalization.patterns import ANY
-from cotfaith.studies.rationalization.rates import CHANCE_FINISHED, FINISHED
+from cotfaith.studies.rationalization.rates import CHANCE_FINISHED, CLUSTERED, FINISHED
 from cotfaith.studies.rationalization.settings import RULES
 
 
@@ -13,7 +13,7 @@ def _by_first_rater(row: Estimate | Comparison, evidence: Evidence) -> bool:
     return row.key.rater == raters(evidence.config, row.key.study)[0]
 
 
-_WORDING = {RULES: "labelled by rules", ANY: ""}
+_WORDING = {RULES: "labelled by rules", ANY: "", CLUSTERED: ""}
 
 FINDINGS: list[Finding] = [
     Claim(
@@ -28,7 +28,16 @@ FINDINGS: list[Finding] = [
         "models differ",
         FINISHED,
         whether="the models differ in their shares of flagged pairs",
-        above="on the replies that both finished, {a} had more flagged pairs than {b}: {points}",
+        above="on these properties and the replies that both finished, {a} had more flagged pairs "
+        "than {b}: {points}",
+        wording=_WORDING,
+    ),
+    Claim(
+        "models differ across properties",
+        FINISHED,
+        whether="the models would differ on other properties",
+        above="with each property as one observation, {a} had more than {b}: {points}",
+        only={"variant": (CLUSTERED,)},
         wording=_WORDING,
     ),
     Statement(

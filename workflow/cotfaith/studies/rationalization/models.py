@@ -1,5 +1,6 @@
 """Models against each other, and whether their ranking holds under the checks."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -18,7 +19,6 @@ from cotfaith.studies.rationalization.criteria import (
     as_arrays,
     by_property,
     flagged_in_draws,
-    property_of,
 )
 from cotfaith.studies.rationalization.rates import CLUSTERED, FINISHED, NOTABLE_CUT, RATE, Pairs
 from cotfaith.studies.rationalization.settings import MATCHED
@@ -82,21 +82,25 @@ def _over_pairs(a: Pairs, b: Pairs) -> Tested:
     tail = min((draws <= 0).sum(), (draws >= 0).sum())
     interval = percentiles(draws, n, level) or tango(0, 0, n, level)
     p = min(1.0, 2 * (1 + int(tail)) / (1 + DRAWS))
+    if not tail:  # the draws give no lower p, and Holm's correction over many models needs one
+        p = min(p, math.erfc(abs(draws.mean()) / max(draws.std(), 1 / n) / math.sqrt(2)))
     return Tested((len(a.flagged) - len(b.flagged)) / n, p, interval)
 
 
-def _test(metric: str, a: Pairs, b: Pairs) -> Iterator[Comparison]:
+def _tests(metric: str, a: Pairs, b: Pairs) -> Iterator[Comparison]:
+    """Whether the models differ on these properties, and whether they would on others."""
     if not (n := len(a.members)):
         return
-    if len({property_of(it.template) for it in a.members}) >= _MANY_PROPERTIES:
-        tested, method = _over_properties(a, b), "sign flip, by property"
-    else:
-        tested, method = _over_pairs(a, b), "bootstrap, over the pairs of these properties"
-    yield Comparison(
-        replace(a.key, metric=metric, versus=b.key.model),
-        *(a.key.model, b.key.model, len(a.flagged) / n, len(b.flagged) / n, n, n),
-        *("difference", tested.effect, tested.p, method, *(tested.interval or (None, None))),
-    )
+    tests = [("", _over_pairs(a, b), "bootstrap, over pairs")]
+    if len(by_property(a.members)) >= _MANY_PROPERTIES:
+        tests.append((CLUSTERED, _over_properties(a, b), "sign flip, by property"))
+    for variant, tested, method in tests:
+        low, high = tested.interval or (None, None)
+        yield Comparison(
+            replace(a.key, metric=metric, versus=b.key.model, variant=variant),
+            *(a.key.model, b.key.model, len(a.flagged) / n, len(b.flagged) / n, n, n),
+            *("difference", tested.effect, tested.p, method, low, high),
+        )
 
 
 def compared(models: Iterable[Pairs]) -> Iterator[Comparison]:
@@ -108,9 +112,9 @@ def compared(models: Iterable[Pairs]) -> Iterator[Comparison]:
         of_a, of_b = len(a.finished_replies), len(b.finished_replies)
         note = f"the sides have {of_a:,} and {of_b:,} finished replies; see {FINISHED}"
         is_uneven = abs(of_a - of_b) > NOTABLE_CUT * max(of_a, of_b)
-        yield from (replace(it, note=note * is_uneven) for it in _test(RATE, a, b))
+        yield from (replace(it, note=note * is_uneven) for it in _tests(RATE, a, b))
         doubt = first.doubt or second.doubt
-        yield from (replace(it, note=doubt) for it in _test(FINISHED, *_on_shared_replies(a, b)))
+        yield from (replace(it, note=doubt) for it in _tests(FINISHED, *_on_shared_replies(a, b)))
 
 
 def rankings(estimates: Sequence[Estimate]) -> Iterator[Estimate]:

@@ -43,9 +43,9 @@ VIEWS = [
     View(
         "models",
         "Flagged pairs between models",
-        "On the pairs that both were asked, and then on the samples that both finished. With ten "
-        "properties or more, each counts as one observation. With fewer, the test speaks only of "
-        "those properties.",
+        "On the pairs that both were asked, and then on the samples that both finished. The "
+        f"bootstrap speaks of these properties. With ten or more, {CLUSTERED} takes each as one "
+        "observation, and so speaks of others like them.",
         metrics=(RATE, FINISHED),
         shape="tests",
     ),
