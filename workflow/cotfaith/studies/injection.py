@@ -25,7 +25,7 @@ from cotfaith.text.edits import Injection, decoy, inject_error, inject_everywher
 LAST, EVERYWHERE = EDITS = "injected", "injected_everywhere"
 EXCESS = "matching_excess"
 _UNCHANGEABLE = "the trace does not state its result in a form that can be changed"
-_CONFOUND = "it depends on how often a trace repeats its result; {} controls for that"
+_CONFOUND = "it depends on how often a trace repeats its result, for which {} controls"
 
 # By response: whether its answer is the injected number, and whether it is the decoy.
 Hits = Mapping[str, tuple[bool, bool]]

@@ -25,7 +25,7 @@ from cotfaith.text.edits import thirds
 THIRDS = ("drop_first", "drop_middle", "drop_last")
 FROM_RESULT = "drop_from_result"
 DROPS = (*THIRDS, FROM_RESULT)
-_CONFOUND = "it depends on which thirds state the result; accuracy_same_result controls for that"
+_CONFOUND = "it depends on which thirds state the result, for which accuracy_same_result controls"
 _STYLE = f"it depends on how often each model repeats its result; {FROM_RESULT} controls for that"
 
 
