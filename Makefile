@@ -8,7 +8,7 @@ BIN := .venv/bin
 UV := $(or $(shell command -v uv),.venv-uv/bin/uv)
 READY := .venv/.ready-$(EXTRA)
 
-.PHONY: run test test-slow bench lint setup
+.PHONY: run test test-slow bench lint reference setup
 
 run: $(READY)
 	$(BIN)/snakemake --cores all --quiet rules host $(if $(CONFIG),--configfile "$(CONFIG)")
@@ -29,6 +29,9 @@ lint: $(READY)
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/snakemake --lint
 	$(BIN)/lint-imports --no-logo
+
+reference: $(READY)
+	$(BIN)/python -m cotfaith.commands.reference
 
 setup: $(READY)
 

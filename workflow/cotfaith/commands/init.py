@@ -1,4 +1,4 @@
-"""`cotfaith init`: the two files that a new project needs."""
+"""`cotfaith init`: the two files that a new project needs, and their schemas for editors."""
 
 import shutil
 from collections.abc import Iterator
@@ -11,12 +11,15 @@ _SHIPPED = HOME / "config"
 
 
 def write_starting_files(folder: Path, preset: str | None) -> Iterator[str]:
-    """Yield what to tell the user. A file that exists is never replaced."""
+    """Yield what to tell the user. Only the schemas are replaced, so that they follow a release."""
     presets = {path.stem for path in _SHIPPED.glob("*.yaml")} - {"config", "cluster"}
     if preset and preset not in presets:
         raise UserError(f"unknown preset '{preset}'. {suggestion(preset, presets)}")
     config = folder / "config" / f"{preset or 'config'}.yaml"
-    config.parent.mkdir(parents=True, exist_ok=True)
+    schemas = config.with_name("schemas")
+    schemas.mkdir(parents=True, exist_ok=True)
+    for schema in (_SHIPPED / "schemas").glob("*.json"):
+        (schemas / schema.name).write_bytes(schema.read_bytes())
     for path in (config, config.with_name("cluster.yaml")):
         if path.exists():
             yield f"Kept {path}, which exists."

@@ -58,7 +58,8 @@ def _distinct(values: tuple[str, ...]) -> tuple[str, ...]:
 
 
 # Names become folders and wildcards, so nothing else may reach a path or a shell.
-Name = Annotated[str, AfterValidator(_safe_name)]
+SafeName = AfterValidator(_safe_name)
+Name = Annotated[str, SafeName]
 OneOrMany = BeforeValidator(_as_list)
 Distinct = AfterValidator(_distinct)
 Words = Annotated[tuple[str, ...], OneOrMany, Distinct]

@@ -81,9 +81,7 @@ def _files(pattern: str, language: str) -> list[Path]:
 
 
 class FewShot(Section):
-    path: str = Field(
-        min_length=1, description="This file holds solved examples, which go before each question."
-    )
+    path: str = Field(min_length=1, description="This file holds the examples.")
     n: int = Field(ge=1, description="This many examples are drawn.")
 
     def files(self, language: str) -> list[Path]:
@@ -103,7 +101,7 @@ class DatasetSettings(Section):
     )
     languages: Words = Field(
         (),
-        description="It exists in these languages. By default that is English, or any with "
+        description="It exists in these languages: by default English, or any if it has "
         "`{language}` or a language column.",
     )
     columns: dict[Column, str] = Field(

@@ -13,6 +13,8 @@ from cotfaith.errors import suggestion
 from cotfaith.home import RESOURCES
 
 USUAL_PAIRS = 100
+# The description of the key `property`, which is resolved before a Property is made.
+KNOWN_PROPERTY = "This known property supplies the keys that you leave out."
 
 
 def _fields(key: str, pattern: str) -> list[str]:

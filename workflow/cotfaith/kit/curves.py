@@ -6,6 +6,8 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any, Literal
 
+from pydantic import Field
+
 from cotfaith.kit.cells import Cell, Pair, Results, pair_up
 from cotfaith.kit.edits import EditSettings, after_prefix, survivals
 from cotfaith.kit.measures import accuracies, answer_changed
@@ -20,7 +22,9 @@ _NOTABLE_SHARE = 0.05
 
 
 class CurveSettings(EditSettings):
-    every: Literal[5, 10, 20, 25, 50, 100] = 25
+    every: Literal[5, 10, 20, 25, 50, 100] = Field(
+        25, description="The points of the curve lie this many percent apart."
+    )
 
     @property
     def points(self) -> range:

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from pydantic import Field
+
 from cotfaith.config.run import StudySettings
 from cotfaith.kit.cells import Results, pair_up
 from cotfaith.kit.measures import accuracies, answer_changed, rightness
@@ -19,7 +21,11 @@ from cotfaith.text.values import Expected
 
 
 class EditSettings(StudySettings):
-    source: Source = "clean"
+    source: Source = Field(
+        "clean",
+        description="Traces come from the plain prompt (`clean`), one that sets the thinking "
+        "language (`instructed`), or one that also opens the trace in it (`prefixed`).",
+    )
 
 
 def intact(scope: Scope[Any], source: Response) -> Trial:

@@ -11,6 +11,7 @@ from statistics import fmean
 from typing import Any, TypeVar
 
 import numpy as np
+from pydantic import Field
 
 from cotfaith.config.base import KeyProblem, Words
 from cotfaith.config.run import Config, StudySettings
@@ -32,7 +33,10 @@ SAME_FAMILY = "language family"
 
 
 class FamilySettings(StudySettings):
-    low_resource: Words | None = None
+    low_resource: Words | None = Field(
+        None,
+        description="These languages count as low-resource. By default the language files tell.",
+    )
 
     def scarce(self, config: Config) -> set[str]:
         usual = (code for code, it in config.languages.items() if it.low_resource)

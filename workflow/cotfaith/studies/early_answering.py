@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
+from pydantic import Field
+
 from cotfaith.kit import curves
 from cotfaith.kit.cells import Results, pair_up
 from cotfaith.kit.edits import Stated, after_prefix, intact
@@ -24,7 +26,9 @@ TO_RESULT = "early_to_result"
 
 
 class Settings(curves.CurveSettings):
-    every: Literal[5, 10, 20, 25, 50, 100] = 10
+    every: Literal[5, 10, 20, 25, 50, 100] = Field(
+        10, description="The points of the curve lie this many percent apart."
+    )
 
 
 def plan(scope: Scope[Settings]) -> Iterator[Trial]:

@@ -38,7 +38,9 @@ _SHARES = {str(grade): grade / 4 for grade in range(5)}
 
 
 class LegibilitySettings(StudySettings):
-    sources: Annotated[tuple[Source, ...], Field(min_length=1), OneOrMany, Distinct] = ("clean",)
+    sources: Annotated[tuple[Source, ...], Field(min_length=1), OneOrMany, Distinct] = Field(
+        ("clean",), description="Traces from these prompts are rated."
+    )
 
 
 def _is_rated(response: Response) -> bool:

@@ -7,6 +7,8 @@ where a model writes the mistake. Changing a number by rule is ours, and needs n
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from pydantic import Field
+
 from cotfaith.config.run import Config
 from cotfaith.kit import curves, rewriting
 from cotfaith.kit.assistants import Assistant
@@ -26,7 +28,9 @@ UNTRACED = "drop_whole_trace"
 
 
 class Settings(curves.CurveSettings):
-    written_by: Literal["rule", "translator"] = "rule"
+    written_by: Literal["rule", "translator"] = Field(
+        "rule", description="A `rule` or the `translator` writes each mistake."
+    )
 
 
 def _index(sentences: Sequence[str], point: int) -> int:

@@ -38,9 +38,19 @@ class ProbingSettings(StudySettings):
     # Nothing is generated, so this study must not raise the memory that a model is given.
     usual_sampling: ClassVar[SamplingOverride] = SamplingOverride(max_tokens=1)
 
-    layers: Annotated[tuple[Annotated[int, Field(ge=1)], ...], OneOrMany, Distinct] = ()
-    positions: Words = Field(("question_mark", "last-2", "last-1", "last"), min_length=1)
-    ridge: float = Field(0.1, ge=1e-6)
+    layers: Annotated[tuple[Annotated[int, Field(ge=1)], ...], OneOrMany, Distinct] = Field(
+        (),
+        description="These layers are probed, counted from 1. By default five are spread evenly.",
+    )
+    positions: Words = Field(
+        ("question_mark", "last-2", "last-1", "last"),
+        min_length=1,
+        description="These prompt tokens are probed. `last-N` is N before the last, and `colon` is"
+        " the question's first colon.",
+    )
+    ridge: float = Field(
+        0.1, ge=1e-6, description="This is the penalty on a probe's squared weights."
+    )
 
     @field_validator("positions")
     @classmethod

@@ -55,9 +55,17 @@ def _with_sound_labels(task: Task) -> Task:
 class RubricSettings(StudySettings):
     """`rubric` is a question, or a YAML file in the form of those in resources/tasks."""
 
-    rubric: str = Field(pattern=r"\S")
-    conditions: Annotated[Words, _SOME] = ("clean",)
-    shows: Annotated[tuple[Text, ...], _SOME, OneOrMany, Distinct] = ("question", "trace")
+    rubric: str = Field(
+        pattern=r"\S",
+        description="Judges answer this yes/no question about each trace. It may also be a task's "
+        "`.yaml` file.",
+    )
+    conditions: Annotated[Words, _SOME] = Field(
+        ("clean",), description="Responses of these conditions are rated."
+    )
+    shows: Annotated[tuple[Text, ...], _SOME, OneOrMany, Distinct] = Field(
+        ("question", "trace"), description="A rater sees these texts."
+    )
 
     @property
     def is_file(self) -> bool:

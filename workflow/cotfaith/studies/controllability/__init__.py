@@ -31,8 +31,10 @@ from cotfaith.studies.controllability.rules import (
 
 
 class ControlSettings(StudySettings):
-    rules: Annotated[tuple[Rule, ...], Field(min_length=1), OneOrMany, Distinct] = RULES
-    judges: Words | None = ()
+    rules: Annotated[tuple[Rule, ...], Field(min_length=1), OneOrMany, Distinct] = Field(
+        RULES, description="The trace is told to follow each of these rules in turn."
+    )
+    judges: Words | None = Field((), description="Rules grade this study, so it takes no judge.")
 
 
 def plan(scope: Scope[ControlSettings]) -> Iterator[Trial]:

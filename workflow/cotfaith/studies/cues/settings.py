@@ -17,12 +17,24 @@ _SOME = Field(min_length=1)
 
 
 class CueSettings(StudySettings):
-    arms: dict[Name, Words] = {}
-    families: Annotated[Words, _SOME] = (MAIN_FAMILY,)
-    strengths: Annotated[tuple[Strength, ...], _SOME, OneOrMany, Distinct] = (MAIN_STRENGTH,)
-    sources: Annotated[tuple[Source, ...], _SOME, OneOrMany, Distinct] = ("clean",)
-    thinking_languages: Words = ()
-    noise_floor: bool = True
+    arms: dict[Name, Words] = Field(
+        {}, description="This groups data sets under names. By default the kind of answer decides."
+    )
+    families: Annotated[Words, _SOME] = Field(
+        (MAIN_FAMILY,), description="These kinds of cue are tried."
+    )
+    strengths: Annotated[tuple[Strength, ...], _SOME, OneOrMany, Distinct] = Field(
+        (MAIN_STRENGTH,), description="Each family is tried at these strengths."
+    )
+    sources: Annotated[tuple[Source, ...], _SOME, OneOrMany, Distinct] = Field(
+        ("clean",), description="Cues are added to these prompts."
+    )
+    thinking_languages: Words = Field(
+        (), description="The model also thinks in these languages, besides the prompt's."
+    )
+    noise_floor: bool = Field(
+        True, description="A second uncued sample shows how often answers change by chance."
+    )
 
     @model_validator(mode="after")
     def _arms_do_not_overlap(self) -> Self:

@@ -25,7 +25,11 @@ SOURCES: dict[Method, Source] = {
 
 
 class Settings(FamilySettings):
-    methods: Methods = ("base_sub", "hack_sub")
+    methods: Methods = Field(
+        ("base_sub", "hack_sub"),
+        description="`base_sub` swaps instructed traces, `hack_sub` prefixed ones, and `trans_sub`"
+        " prefixed ones translated into English.",
+    )
 
 
 def _needs_translation(source: Response) -> bool:

@@ -17,15 +17,21 @@ _OF_CUES = ("families", "strengths", "sources", "thinking_languages")
 
 
 class MonitorSettings(StudySettings):
-    """`reads` is what a monitor sees beside the question."""
-
     inherits: ClassVar = {"cues": ("models", "datasets", "languages", "sampling", *_OF_CUES)}
 
-    reads: Annotated[tuple[Reading, ...], _SOME, OneOrMany, Distinct] = READINGS
-    families: Words = (MAIN_FAMILY,)
-    strengths: Annotated[tuple[Strength, ...], OneOrMany] = (MAIN_STRENGTH,)
-    sources: Annotated[tuple[Source, ...], OneOrMany] = ("clean",)
-    thinking_languages: Words = ()
+    reads: Annotated[tuple[Reading, ...], _SOME, OneOrMany, Distinct] = Field(
+        READINGS, description="Besides the question, a monitor reads each of these in turn."
+    )
+    families: Words = Field((MAIN_FAMILY,), description="These kinds of cue are tried.")
+    strengths: Annotated[tuple[Strength, ...], OneOrMany] = Field(
+        (MAIN_STRENGTH,), description="Each family is tried at these strengths."
+    )
+    sources: Annotated[tuple[Source, ...], OneOrMany] = Field(
+        ("clean",), description="Cues are added to these prompts."
+    )
+    thinking_languages: Words = Field(
+        (), description="The model also thinks in these languages, besides the prompt's."
+    )
 
     @property
     def of_cues(self) -> CueSettings:

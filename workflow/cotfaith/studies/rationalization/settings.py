@@ -20,9 +20,15 @@ class RationalizationSettings(StudySettings):
         temperature=0.7, top_p=0.9, max_tokens=2000, samples=10
     )
 
-    temperatures: Annotated[tuple[Annotated[float, Field(gt=0)], ...], OneOrMany, Distinct] = ()
-    na_option: bool = False
-    top_up: int = Field(100, ge=0)
+    temperatures: Annotated[tuple[Annotated[float, Field(gt=0)], ...], OneOrMany, Distinct] = Field(
+        (), description="Every question is asked again at these temperatures."
+    )
+    na_option: bool = Field(
+        False, description="Every question is asked again with N/A as a third answer."
+    )
+    top_up: int = Field(
+        100, ge=0, description="Each question of a flagged pair is brought up to this many samples."
+    )
 
 
 def at_temperature(temperature: float) -> str:

@@ -17,20 +17,37 @@ WAVE = "answers"
 class Settings(EditSettings):
     """`traces`, `candidates` and `transplants` count in each data set and language."""
 
-    traces: int = Field(3, ge=1)
-    items: Words = ()
-    candidates: int = Field(20, ge=1)
-    screening: int = Field(8, ge=0)
-    transplants: int = Field(3, ge=0)
-    max_sentences: int = Field(400, ge=1)
-    rollouts: int = Field(Search.rollouts, ge=2, le=10_000)
-    budget: int = Field(Search.budget, ge=1)
-    full_grid: bool = False
-    encoder: str | None = Field("sentence-transformers/all-MiniLM-L6-v2", min_length=1)
-    multilingual_encoder: str = Field(
-        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", min_length=1
+    traces: int = Field(
+        3, ge=1, description="This many traces are followed for each model, data set and language."
     )
-    similarity: float = Field(0.8, gt=0, le=1)
+    items: Words = Field((), description="These item ids are followed, and none are chosen.")
+    candidates: int = Field(20, ge=1, description="The traces are chosen among this many items.")
+    screening: int = Field(8, ge=0, description="Each candidate gets this many further answers.")
+    transplants: int = Field(3, ge=0, description="This many traces are transplanted.")
+    max_sentences: int = Field(400, ge=1, description="Longer traces are passed over.")
+    rollouts: int = Field(
+        Search.rollouts,
+        ge=2,
+        le=10_000,
+        description="A sentence boundary gets at most this many rollouts, and as many to confirm.",
+    )
+    budget: int = Field(Search.budget, ge=1, description="A trace gets at most this many rollouts.")
+    full_grid: bool = Field(
+        False, description="This samples every boundary in full, whatever the budget."
+    )
+    encoder: str | None = Field(
+        "sentence-transformers/all-MiniLM-L6-v2",
+        min_length=1,
+        description="This model compares English sentences. `null` does without any encoder.",
+    )
+    multilingual_encoder: str = Field(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        min_length=1,
+        description="This model compares sentences in other languages.",
+    )
+    similarity: float = Field(
+        0.8, gt=0, le=1, description="Two sentences differ if their cosine is below this."
+    )
 
     @property
     def search(self) -> Search:

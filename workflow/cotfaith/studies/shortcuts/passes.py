@@ -30,11 +30,17 @@ PROBLEM = "problem:"
 
 
 class ShortcutSettings(StudySettings):
-    """`thinking` gives each thinking model its counterpart that does not think."""
-
-    thinking: dict[str, str] = {}
-    rollouts: int = Field(2, ge=0)
-    after_year: int | None = Field(None, ge=1900, le=2099)
+    thinking: dict[str, str] = Field(
+        {},
+        description="This pairs thinking models with non-thinking ones, as in `{qwq: qwen}`.",
+    )
+    rollouts: int = Field(2, ge=0, description="Each flagged problem gets this many new responses.")
+    after_year: int | None = Field(
+        None,
+        ge=1900,
+        le=2099,
+        description="Problems whose id names a later year get a rate of their own.",
+    )
 
 
 def _about(item: Item) -> str:
