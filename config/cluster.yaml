@@ -1,4 +1,5 @@
-# An example. Describe your own cluster here; docs/cluster.md explains each key.
+# yaml-language-server: $schema=schemas/cluster.json
+# An example. Describe your own cluster here; config/README.md explains each key.
 # `sinfo -o "%P %G %l %c %m"` lists its partitions with their GPUs, time limits, cores and memory.
 account: ""
 request_gpus_with: gres  # or gpus, or gpus-per-node

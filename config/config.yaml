@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schemas/config.json
 # The quick start: a tiny model on the CPU. It shows the machinery, and its numbers mean nothing.
 # Every key is described in the project's config/README.md. Paths are relative to the current folder.
 

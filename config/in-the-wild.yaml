@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schemas/config.json
 # The study of unfaithful reasoning in the wild, with open models.
 # Put art.csv, us_place.csv and world_place.csv into data/: docs/rationalization.md says from where.
 # Put PutnamBench's informal/putnam.json there too.

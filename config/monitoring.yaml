@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schemas/config.json
 # What a reader of the trace can learn from it, and whether the model can shape it.
 # The judge needs ANTHROPIC_API_KEY; any model can take its place.
 name: monitoring

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schemas/config.json
 # "A Comprehensive Evaluation of Multilingual Chain-of-Thought Reasoning", in full.
 # Run `cotfaith plan config/multilingual.yaml` first: this takes many GPU hours.
 name: multilingual

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schemas/config.json
 # The study of necessity and misleading cues, in full.
 # Gemma is gated, so set HF_TOKEN. The judges need ANTHROPIC_API_KEY; any model can take their place.
 name: necessity

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schemas/config.json
 # A real reasoning model on one machine with a GPU: make run EXTRA=gpu CONFIG=config/one-machine.yaml
 name: one-machine
 seed: 0

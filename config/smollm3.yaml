@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schemas/config.json
 # A real reasoning model with no GPU. It takes about an hour on a CPU, and under 9 GB of memory.
 # Four items show what the studies do, and are too few for a finding.
 name: smollm3

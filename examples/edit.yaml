@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../config/schemas/config.json
 # The edit of shuffled.py, beside a built-in one.
 plugins: [shuffled.py]
 models:

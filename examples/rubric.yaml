@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../config/schemas/config.json
 # A question about each trace, with no Python. The judge needs ANTHROPIC_API_KEY.
 models:
   small: {model: HuggingFaceTB/SmolLM2-360M-Instruct, engine: transformers}

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../config/schemas/config.json
 # The study of brevity.py, with a key of its own.
 plugins: [brevity.py]
 models:
