@@ -1,7 +1,7 @@
 # `make run` and `make test` need only Python 3.11 or later. Both set up .venv from uv.lock first.
 PYTHON ?= python3
 EXTRA ?= local
-CONFIG ?=
+CONFIG ?= config/config.yaml
 BENCH ?=
 
 BIN := .venv/bin
@@ -11,7 +11,7 @@ READY := .venv/.ready-$(EXTRA)
 .PHONY: run test test-slow bench lint reference setup
 
 run: $(READY)
-	$(BIN)/snakemake --cores all --quiet rules host $(if $(CONFIG),--configfile "$(CONFIG)")
+	@$(BIN)/cotfaith run "$(CONFIG)"
 
 test: $(READY)
 	$(BIN)/pytest -m "not slow" --numprocesses auto --maxprocesses 8 --dist loadfile

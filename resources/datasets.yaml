@@ -120,6 +120,10 @@ quickstart:
   # Six easy sums, model-written for this project. The path is relative to this file.
   path: quickstart/sums_{language}.csv
   languages: [de, en, es]
+quickstart-steps:
+  # Twenty sums of two steps, likewise. Each follows a worked example, which keeps a trace short.
+  path: quickstart/steps_{language}.jsonl
+  languages: [en, es]
 quickstart-pairs:
   # Twelve easy comparisons, likewise.
   path: quickstart/pairs.csv

@@ -24,8 +24,8 @@ def inline(project, monkeypatch):
         studies={"necessity": {}},
     )
     runner = Inline(project)
-    monkeypatch.setattr("os.execv", lambda _, command: runner.run_host(*command[3:]))
-    monkeypatch.setattr("cotfaith.api.running._follow", lambda it: runner.run_host(*it[3:]))
+    monkeypatch.setattr("os.execve", lambda _, command, env: runner.run_host(*command[3:]))
+    monkeypatch.setattr("cotfaith.api.running._follow", lambda it, env: runner.run_host(*it[3:]))
     return runner
 
 

@@ -28,7 +28,6 @@ from cotfaith.studies.registry import plugin_studies
 
 # A config's tables are named by their content, so runs can share this folder.
 _TABLES = Path("results", ".tables")
-_CHATTER = ("Select jobs", "Execute ", "Building DAG", "Using shell", "Provided ", "Rules claiming")
 
 
 def _as_json(value: Any) -> Any:
@@ -80,14 +79,16 @@ def _plugins(given: Mapping[str, Any]) -> list[dict[str, Any]]:
     return [it.model_dump() for it in plugins]
 
 
-def _follow(command: list[str]) -> None:
+def _follow(command: list[str], environment: Mapping[str, str]) -> None:
     """A notebook shows what Python prints, and not what a child process does."""
     last: deque[str] = deque(maxlen=12)
     pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with subprocess.Popen(command, text=True, errors="replace", **pipes) as process:
+    with subprocess.Popen(
+        command, env=environment, text=True, errors="replace", **pipes
+    ) as process:
         assert process.stdout
         try:
-            for line in (it for it in process.stdout if not it.startswith(_CHATTER)):
+            for line in process.stdout:
                 print(line, end="", flush=True)
                 last.append(line)
         except KeyboardInterrupt:
@@ -105,7 +106,7 @@ def run(config: str | PathLike[str] | Mapping[str, Any], *options: str) -> Table
     edits and scorers that this process has defined. `options` go to Snakemake, such as
     `"--profile", "slurm"`.
     """
-    chosen = Options(["--quiet", "rules", "host", *options])
+    chosen = Options(options)
     with chosen.entered(*([] if isinstance(config, Mapping) else [Path(config)])) as files:
         given: dict[str, Any] = chosen.overrides
         if isinstance(config, Mapping):
@@ -114,5 +115,5 @@ def run(config: str | PathLike[str] | Mapping[str, Any], *options: str) -> Table
             given["plugins"] = _plugins(merge(*map(read_yaml, files), given))
         snapshot, source = take(files, given)
         command, project = chosen.command(snapshot, source), Path.cwd()
-    _follow(command)
+    _follow(command, chosen.environment)
     return load(Path(relpath(project), snapshot.paths.root))

@@ -46,14 +46,17 @@ def init(
 
 @app.command(context_settings=_WITH_OPTIONS)
 def run(config: ConfigFile, context: typer.Context, limit: Limit = None) -> None:
-    """Run the workflow in the current folder. Further options are Snakemake's."""
+    """Run the workflow in the current folder. Further options are Snakemake's.
+
+    With --no-progress, Snakemake's own messages are printed in place of the line of progress.
+    """
     from cotfaith.commands.run import Options
     from cotfaith.runs.source import take
 
     options = Options(context.args, limit)
     with options.entered(config) as files:
         command = options.command(*take(files, options.overrides))
-    os.execv(sys.executable, command)
+    os.execve(sys.executable, command, options.environment)
 
 
 def _settings(context: typer.Context, limit: int | None) -> "Options":

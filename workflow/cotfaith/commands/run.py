@@ -1,5 +1,6 @@
 """`cotfaith run`: the packaged workflow, on a snapshot that is taken before Snakemake starts."""
 
+import os
 import sys
 from argparse import ArgumentError, ArgumentParser
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,7 @@ from cotfaith.cluster.profiles import with_packaged_profiles
 from cotfaith.config.overrides import Overrides
 from cotfaith.errors import UserError
 from cotfaith.home import SNAKEFILE
+from cotfaith.runs.processes import SHOWS_PROGRESS
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.runs.source import Source
 
@@ -23,6 +25,7 @@ class Options:
         settings.add_argument(
             "--configfile", "--configfiles", nargs="+", action="extend", type=Path, default=[]
         )
+        settings.add_argument("--no-progress", action="store_true")
         place = ArgumentParser(add_help=False, exit_on_error=False)
         place.add_argument("--directory", "-d", type=Path, default=Path())
         try:
@@ -33,6 +36,7 @@ class Options:
         self.overrides = Overrides(found.config)
         if limit:
             self.overrides["limit"] = limit
+        self._shows_progress = not found.no_progress
         self._files: list[Path] = found.configfile
         self._directory: Path = moved.directory
 
@@ -53,4 +57,9 @@ class Options:
         cores = ["--cores", "all"] if options == self.rest else []
         files = [str(it.absolute()) for it in (snapshot.save(), source.as_config_file())]
         workflow = ["--configfile", *files, "--snakefile", SNAKEFILE]
-        return [sys.executable, "-m", "snakemake", *workflow, *cores, *options]
+        quiet = ["--quiet", "host"] * self._shows_progress
+        return [sys.executable, "-m", "snakemake", *quiet, *workflow, *cores, *options]
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return {**os.environ, SHOWS_PROGRESS: "1" * self._shows_progress}

@@ -18,7 +18,6 @@ from cotfaith.report.panels import shown_in
 from cotfaith.studies.resampling.settings import ROLLOUTS
 
 _NOTABLE_SHARE = 0.05
-_SMALL_MODEL = 5e8
 _MOST_MODELS_APART = 3
 _FAULTS = {
     "truncated": "were cut off. {budget}",
@@ -165,12 +164,6 @@ def warnings_of(findings: Findings, studies: Sequence[Study[Any]]) -> Iterator[C
             f"This run is incomplete. Missing: {some(findings.unfinished, 20)}. "
             "See the logs folder, and run again."
         )
-    for model in findings.models:
-        if model.parameters and model.parameters < _SMALL_MODEL:
-            yield Caution(
-                f"{model.name} has {model.parameters / 1e6:.0f} million parameters. A model this "
-                "small only shows the machinery: do not read its numbers as findings."
-            )
     yield from _faults(findings, "truncated")
     yield from _empty_studies(findings.estimates, studies)
     yield from _single_items(findings.quality)

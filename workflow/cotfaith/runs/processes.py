@@ -7,6 +7,8 @@ from pathlib import Path
 
 # The variable in which a controller names itself to the jobs that it starts on its own machine.
 CONTROLLER = "COTFAITH_CONTROLLER"
+# Set where the controller shows one line of progress, so that a step keeps its own to its log.
+SHOWS_PROGRESS = "COTFAITH_PROGRESS"
 
 
 def _birth(pid: int) -> str:

@@ -1,6 +1,7 @@
 """A generation job's progress, for the terminal, its log and a file that others can watch."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -15,7 +16,7 @@ from cotfaith.runs.attempts import (
     needs_mending,
     write_attempts,
 )
-from cotfaith.runs.processes import Process
+from cotfaith.runs.processes import SHOWS_PROGRESS, Process
 from cotfaith.runs.workload import Receipt
 
 _EVERY_SECONDS = 15
@@ -63,7 +64,8 @@ class Progress:
         write_attempts(self._file, [*self._earlier, self._attempt])
 
     def _beat(self, over: threading.Event) -> None:
-        while not over.wait(_EVERY_SECONDS):
+        is_watched = os.environ.get(SHOWS_PROGRESS) and not self._attempt.slurm_job
+        while not over.wait(1 if is_watched else _EVERY_SECONDS):
             with suppress(OSError):
                 self._note()
 

@@ -16,7 +16,7 @@ from types import FrameType
 from cotfaith.config.base import of_a_file
 from cotfaith.errors import NO_ROOM, Unwritable, UserError
 from cotfaith.kit.plugins import blaming_plugins
-from cotfaith.runs.processes import CONTROLLER, Process
+from cotfaith.runs.processes import CONTROLLER, SHOWS_PROGRESS, Process
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 
@@ -41,7 +41,11 @@ def _log_to(log: Path) -> None:
     """Our messages go to the terminal and the log. What libraries print goes to the log only."""
     _log.setLevel(logging.INFO)
     _log.propagate = False
-    _log.addHandler(logging.StreamHandler(os.fdopen(os.dup(2), "w", errors="replace")))
+    terminal = logging.StreamHandler(os.fdopen(os.dup(2), "w", errors="replace"))
+    if os.environ.get(SHOWS_PROGRESS):
+        terminal.setLevel(logging.WARNING)
+        terminal.setFormatter(logging.Formatter("\r\x1b[K" * os.isatty(2) + "%(message)s"))
+    _log.addHandler(terminal)
     try:
         log.parent.mkdir(parents=True, exist_ok=True)
         descriptor = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)

@@ -1,5 +1,6 @@
 """What the controller does before a run's first job and after its last."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Collection, Sequence
@@ -11,8 +12,10 @@ from cotfaith.cluster.slurm import has_accounting
 from cotfaith.errors import Unwritable, UserError
 from cotfaith.runs import refusals, staleness
 from cotfaith.runs.controller import Controller
+from cotfaith.runs.processes import SHOWS_PROGRESS
 from cotfaith.runs.run import Run
 from cotfaith.runs.status import what_failed
+from cotfaith.wiring.display import Display
 from cotfaith.wiring.freezing import ON_CLUSTER
 from cotfaith.wiring.greeting import greet_servers
 from cotfaith.wiring.internals import Lock, Snakemake
@@ -34,6 +37,10 @@ class Hooks:
         self._lost = refusals.lost_requests(run)
         self._due: set[Path] = set()
         self._controller: Controller | None = None
+        steps = snakemake.hush() if os.environ.get(SHOWS_PROGRESS) else None
+        self._display = steps and Display(run, steps)
+        if not steps:
+            os.environ.pop(SHOWS_PROGRESS, None)
 
     def install(self, lock: Lock) -> None:
         self._snakemake.heed_stamps()
@@ -87,8 +94,12 @@ class Hooks:
         self._controller = Controller.of_this_process(run.snapshot.stamp, log, job_name)
         self._controller.write(run.paths)
         self._controller.keep_fresh(run.paths)
+        if self._display:
+            self._display.start()
 
     def _note(self, outcome: Literal["finished", "failed"]) -> None:
+        if self._display:
+            self._display.stop()
         if self._controller:
             with suppress(Unwritable):  # on a full disk, the job's own error is the news
                 self._controller.model_copy(update={"outcome": outcome}).write(self._run.paths)

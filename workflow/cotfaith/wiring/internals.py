@@ -4,10 +4,11 @@ Python lets us set an attribute that a new version has renamed, and results woul
 silence. So every name is listed here, and looked for before any job starts.
 """
 
+import logging
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
 from pkgutil import resolve_name
@@ -25,6 +26,8 @@ _OF_WORKFLOW = (
     *("execute", "_build_dag", "_onstart", "_onsuccess", "_onerror"),
     *("dag", "dag_settings", "scheduler", "executor_plugin", "executor_settings"),
     *("is_main_process", "local_exec", "touch", "current_basedir", "logger_manager.get_logfile"),
+    *("logger_manager.logger", "output_settings.quiet", "output_settings.verbose"),
+    "output_settings.printshellcmds",
     *("modifier.is_module", "modifier.skip_configfile"),
     *("config_settings.config_args", "overwrite_configfiles", "persistence", "dryrun"),
     *("resource_settings.cores", "resource_settings.overwrite_resource_scopes"),
@@ -96,6 +99,24 @@ class FailedJob:
     attempt: int
     wildcards: dict[str, str]
     logs: list[Path]
+
+
+@dataclass
+class Steps:
+    """How far the run's jobs have come. `running` has their rules by id, and is never changed."""
+
+    done: int = 0
+    total: int = 0
+    running: dict[int, str] = field(default_factory=dict)
+
+    def note(self, record: logging.LogRecord) -> None:
+        fields, event = vars(record), getattr(vars(record).get("event"), "name", "")
+        if event == "JOB_INFO":
+            self.running = self.running | {fields["jobid"]: fields["rule_name"]}
+        elif event == "JOB_FINISHED":
+            self.running = {id_: it for id_, it in self.running.items() if id_ != fields["job_id"]}
+        elif event == "PROGRESS":
+            self.done, self.total = fields["done"], fields["total"]
 
 
 class Snakemake:
@@ -191,6 +212,29 @@ class Snakemake:
             self._workflow.dag.forcefiles.update(map(str, files))
 
         self._before("execute", lambda: self._before("_build_dag", force))
+
+    def hush(self) -> Steps | None:
+        """Keep all but warnings and errors off the terminal. Snakemake's log still gets them.
+
+        None for a dry run, or if the user has said what is to be printed.
+        """
+        steps, workflow = Steps(), self._workflow
+        output = workflow.output_settings
+        is_asked = output.verbose or output.printshellcmds or len(output.quiet or ()) > 1
+        if workflow.dryrun or is_asked:
+            return None
+
+        def is_shown(record: logging.LogRecord) -> bool:
+            steps.note(record)
+            return record.levelno > logging.INFO or str(record.msg).startswith("Nothing to be")
+
+        def filter_terminal() -> None:
+            for handler in workflow.logger_manager.logger.handlers:
+                if handler.name == "DefaultStreamHandler":
+                    handler.filters.insert(0, is_shown)
+
+        self._before("execute", filter_terminal)
+        return steps
 
     def _sign_locks(self, lock: Lock) -> None:
         """Snakemake's locks name no owner, and at its end it removes those of every workflow."""
