@@ -67,8 +67,8 @@ class World:
         return [it for index, own in enumerate(right) for it in self.row("prefixed", index, own)]
 
 
-def answers(accuracies, guess, draw, has_effect):
-    world = World(draw, accuracies, 250, guess, 0.7 * has_effect)
+def answers(accuracies, guess, kinship, draw, has_effect):
+    world = World(draw, accuracies, 250, guess, kinship * has_effect)
     right = world.right()
     table = overlaps(right & ~world.cut, np.ones_like(right))
     return world.originals(right), [it for it in pairs_in(world.codes, table) if it[0] < it[1]]
@@ -110,7 +110,6 @@ def _scenario(name, study, module, condition, null, effect, make):
     )
 
 
-KIN = "70% of the noise of Indo-European languages is shared"
 SCENARIOS = [
     _scenario(
         "families_mgsm",
@@ -118,8 +117,8 @@ SCENARIOS = [
         consistency,
         "prefixed",
         "Families: the paper's accuracies in 11 languages; 250 items, some cut outside the family",
-        KIN,
-        partial(answers, MGSM, 0),
+        "Indo-European languages share 70% of their noise",
+        partial(answers, MGSM, 0, 0.7),
     ),
     _scenario(
         "families_mmmlu",
@@ -127,8 +126,8 @@ SCENARIOS = [
         consistency,
         "prefixed",
         "Families: the same in 15 languages, with four options to guess from",
-        KIN,
-        partial(answers, MMMLU, 0.25),
+        "They share all of it but the guesses",
+        partial(answers, MMMLU, 0.25, 1),
     ),
     _scenario(
         "families_swaps",
