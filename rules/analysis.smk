@@ -43,7 +43,7 @@ rule statistics:
 
 
 rule report:
-    """Write the page, the figures and tables, and the manifest of what produced them."""
+    """Write the page, the figures, tables and methods, and the manifest of what produced them."""
     input:
         estimates=rules.statistics.output.estimates,
         tests=rules.statistics.output.tests,
@@ -52,6 +52,8 @@ rule report:
         page=report(paths.report, category="Findings"),
         figures=report(directory(paths.figures), patterns=["{name}.png"], category="Figures"),
         tables=directory(paths.tables),
+        methods=paths.methods,
+        references=paths.references,
         manifest=paths.manifest,
         summary=paths.summary,
     log:

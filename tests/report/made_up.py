@@ -30,17 +30,19 @@ def estimate(study, metric, value, behind=(), note="", **key):
     return Estimate(key, value, low, high, None, 10, "wilson", Counts(), ids, note)
 
 
+def config_of(folder, models=None, **keys):
+    """`models` holds the further keys of each recorded model."""
+    (folder / "none.csv").write_text("dataset,item,gold,answer\n")
+    file = {"recorded": str(folder / "none.csv")}
+    models = {name: file | it for name, it in (models or {"m": {}}).items()}
+    given = {"name": "made-up", "models": models, "studies": {"cues": {}}, **keys}
+    (folder / "config.yaml").write_text(yaml.safe_dump(given))
+    return Snapshot.take([folder / "config.yaml"]).config
+
+
 def report(folder, responses, estimates, verdicts=(), comparisons=(), cases=(), **settings):
     """Write the report under `folder`, and return the path of its page."""
-    (folder / "none.csv").write_text("dataset,item,gold,answer\n")
-    given = {
-        "name": "made-up",
-        "models": {"m": {"recorded": str(folder / "none.csv")}},
-        "studies": {"cues": {}},
-        "report": settings,
-    }
-    (folder / "config.yaml").write_text(yaml.safe_dump(given))
-    config = Snapshot.take([folder / "config.yaml"]).config
+    config = config_of(folder, report=settings)
     config = config.model_copy(update={"studies": {it.key.study: None for it in estimates}})
     models = [ModelNote(it, "", "", "") for it in sorted({it.model for it in responses})]
     findings = Findings(estimates, comparisons, quality_of(responses), models)

@@ -8,9 +8,10 @@ from cotfaith.kit.rows import ordered
 from cotfaith.kit.views import View
 from cotfaith.report.dots import dot_chart
 from cotfaith.report.heatmaps import heat_chart
+from cotfaith.report.latex import as_latex
 from cotfaith.report.panels import panels_of
 from cotfaith.report.sheets import write_sheet
-from cotfaith.report.tables import as_latex, as_markdown, table_of
+from cotfaith.report.tables import as_markdown, table_of
 from tests.report.made_up import estimate, report, response
 
 VIEW = View("v", "", "", ("rate",), across="variant")
@@ -56,7 +57,9 @@ def test_a_heat_map_tells_values_beyond_one_apart_despite_an_outlier():
 
 def test_names_stay_text_in_latex_markdown_and_sheets(tmp_path):
     table = table_of(*arranged({r"\input{x} 5% <b>|": 0.5}), [])
-    assert r"\textbackslash{}input\{x\} 5\% \textless{}b\textgreater{}\textbar{}" in as_latex(table)
+    assert r"\textbackslash{}input\{x\} 5\%\\\textless{}b\textgreater{}\textbar{}" in as_latex(
+        table
+    )
     assert r"\\input{x} 5% \<b\>\|" in as_markdown(table)
     write_sheet(tmp_path / "a.csv", ["a", "b"], [["=cmd()", -1.5]])
     assert (tmp_path / "a.csv").read_text() == "a,b\n'=cmd(),-1.5\n"

@@ -312,7 +312,7 @@ def test_a_page_of_100000_responses_opens_in_under_three_seconds(page, tmp_path,
     assert 0 < metrics["TaskDuration"] < 3
     expect(page.locator(".panel:visible")).to_have_count(8)
     page.select_option("select[name=model]", label="model-7")
-    page.select_option("select[name=condition]", label="hack_sub")
+    page.select_option("select[name=condition]", label="prefixed traces")
     page.locator(".panel:visible a").last.click()
     expect(page.locator("#tally")).to_have_text("56 of 56 responses")
     expect(page.locator(".trace")).to_contain_text("'model-7', 'language': 'zh', 'versus': 'zh'")

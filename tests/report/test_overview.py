@@ -3,7 +3,7 @@ from dataclasses import replace
 from cotfaith.kit.views import RELIANCE, WARNING_SIGNS, Measure
 from cotfaith.report.overview import overview_of
 from cotfaith.studies.registry import BUILT_IN
-from tests.report.made_up import estimate
+from tests.report.made_up import config_of, estimate
 
 MEASURES = [
     Measure("area", "aoc", "lower", RELIANCE),
@@ -14,9 +14,10 @@ MEASURES = [
 STUDIES = [replace(BUILT_IN["cues"], measures=MEASURES)]
 
 
-def test_the_overview_takes_each_main_result_once_and_keeps_raters_and_panels_apart():
+def test_the_overview_takes_each_main_result_once_and_keeps_raters_and_panels_apart(tmp_path):
     exhibit = overview_of(
         STUDIES,
+        config_of(tmp_path),
         [
             estimate("cues", "aoc", 0.1),
             estimate("cues", "aoc", 0.3, language="de"),
@@ -39,5 +40,5 @@ def test_the_overview_takes_each_main_result_once_and_keeps_raters_and_panels_ap
     assert marks == [[0.2, 0.4], [0.6, 0.5]]
 
 
-def test_one_measure_makes_no_overview():
-    assert overview_of(STUDIES, [estimate("cues", "aoc", 0.1)]) is None
+def test_one_measure_makes_no_overview(tmp_path):
+    assert overview_of(STUDIES, config_of(tmp_path), [estimate("cues", "aoc", 0.1)]) is None

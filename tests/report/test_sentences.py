@@ -12,7 +12,9 @@ from cotfaith.studies.registry import BUILT_IN
 from tests.report.made_up import estimate
 
 VIEW = View("v", "Title {x}", "", ("rate",), headline=True, finding="It was {percent}.")
-CONFIG = SimpleNamespace(report=SimpleNamespace(confidence=0.95))
+CONFIG = SimpleNamespace(
+    report=SimpleNamespace(confidence=0.95), models={}, datasets={}, judges={}, languages={}
+)
 HELPS = Claim(
     "helps",
     "gap",

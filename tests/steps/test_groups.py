@@ -71,7 +71,7 @@ def test_a_cut_that_breaks_only_the_odd_items_shows_in_their_group(project, serv
 
     table = (project.results / "tables/truncation_accuracy_drop.by_parity.md").read_text()
     assert "| even | odd | all |" in table
-    assert re.search(r"drop_last \| 0\.00 .* \| 1\.00 .* \| 0\.50 ", table)
+    assert re.search(r"last third cut \| 0\.00 .* \| 1\.00 .* \| 0\.50 ", table)
     odd = project.estimate(**drop, group="parity=odd")
     assert f'href="#of={odd.id}"' in (project.results / "report.html").read_text()
 

@@ -60,6 +60,8 @@ def _distinct(values: tuple[str, ...]) -> tuple[str, ...]:
 # Names become folders and wildcards, so nothing else may reach a path or a shell.
 SafeName = AfterValidator(_safe_name)
 Name = Annotated[str, SafeName]
+# What figures, tables and sentences call it.
+Label = Annotated[str, Field(max_length=80), AfterValidator(lambda it: " ".join(it.split()))]
 OneOrMany = BeforeValidator(_as_list)
 Distinct = AfterValidator(_distinct)
 Words = Annotated[tuple[str, ...], OneOrMany, Distinct]

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from cotfaith.config.base import KeyProblem, Section, Words
+from cotfaith.config.base import KeyProblem, Label, Section, Words
 from cotfaith.config.properties import KnownOrOwn
 from cotfaith.config.sampling import SamplingOverride
 from cotfaith.config.yaml_file import read_yaml
@@ -89,6 +89,7 @@ class FewShot(Section):
 
 
 class DatasetSettings(Section):
+    label: Label = Field("", description="Figures, tables and findings call it this.")
     catalogue: str = Field(
         "", description="This names an entry of the catalogue, if the data set's own name does not."
     )
@@ -180,7 +181,7 @@ def catalogue() -> dict[str, Any]:
 def with_catalogue(name: str, given: DatasetSettings) -> DatasetSettings:
     """Fill in what the catalogue knows. A `path` or `hub` of the user's own replaces all of it.
 
-    A data set that only recorded responses have may be listed for `group_by` or `scorer` alone.
+    A data set that only recorded responses have may be listed for `group_by`, `scorer` or `label`.
     """
     if sum(map(bool, (given.catalogue, given.path, given.hub or given.hub_by_language))) > 1:
         raise KeyProblem("path", "give only one of 'catalogue', 'path' and 'hub'")
@@ -188,7 +189,7 @@ def with_catalogue(name: str, given: DatasetSettings) -> DatasetSettings:
         return given
     entry = given.catalogue or name
     if entry not in catalogue():
-        if set() < set(given.model_dump(exclude_defaults=True)) <= {"group_by", "scorer"}:
+        if set() < set(given.model_dump(exclude_defaults=True)) <= {"group_by", "scorer", "label"}:
             return given
         raise KeyProblem(
             "catalogue" if given.catalogue else "path",

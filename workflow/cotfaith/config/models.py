@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from cotfaith.config.base import KeyProblem, Name, Section
+from cotfaith.config.base import KeyProblem, Label, Name, Section
 from cotfaith.config.cluster import ResourceOverride
 from cotfaith.config.keys import VARIABLE
 from cotfaith.config.money import Price
@@ -68,8 +68,8 @@ _SPEED_ARGS = (
 _OWN_HEADERS = ("host", "content-length", "content-type", "transfer-encoding", "connection")
 _VARIABLE_NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 # These change no request and no response, so editing them plans and reads nothing again.
-DESCRIPTIVE = {"series", "step", "price"}
-_RECORDED = ("recorded", "format", "columns", "series", "step")
+DESCRIPTIVE = {"label", "series", "step", "price"}
+_RECORDED = ("recorded", "format", "columns", "label", "series", "step")
 
 
 class Markers(Section):
@@ -188,6 +188,7 @@ class ModelSettings(Section):
     price: Price | None = Field(
         None, description="A served model charges this. Plans and budgets use it."
     )
+    label: Label = Field("", description="Figures, tables and findings call it this.")
     series: Name | None = Field(None, description="The model is a checkpoint of this training run.")
     step: int | None = Field(
         None, ge=0, description="The checkpoint was saved at this training step."

@@ -17,6 +17,7 @@ from cotfaith.config.plugins import Plugin
 from cotfaith.config.sampling import Sampling, SamplingOverride
 from cotfaith.config.tasks import Task
 from cotfaith.errors import suggestion
+from cotfaith.records import POOLED
 
 TRANSLATOR = "translator"
 DEFAULT_CLUSTER = "config/cluster.yaml"
@@ -75,6 +76,16 @@ def _with_inherited(
     }
     own = {} if given[name] is None else given[name]
     return {**inherited, **own} if isinstance(own, Mapping) else own
+
+
+def _check_labels(section: str, entries: Mapping[str, ModelSettings | DatasetSettings]) -> None:
+    """Two with one label could not be told apart in a figure or a sentence."""
+    taken = {name: name for name, it in entries.items() if not it.label}
+    for name, it in entries.items():
+        if it.label == POOLED:
+            raise KeyProblem(f"{section}.{name}.label", "it names pooled rows. Choose another")
+        if it.label and (other := taken.setdefault(it.label, name)) != name:
+            raise KeyProblem(f"{section}.{name}.label", f"'{other}' is shown by the same name")
 
 
 class ReportSettings(Section):
@@ -178,6 +189,8 @@ class Settings(Section):
         if not isinstance(self, Config):  # which is also read from an earlier release's snapshot
             check_models("models", self.models)
             check_models("judges", self.judges)
+            for section in ("models", "judges", "datasets"):
+                _check_labels(section, getattr(self, section))
             if self.translator:
                 with below(TRANSLATOR):
                     check_model(self.translator)

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from cotfaith.config.run import Config
 from cotfaith.errors import some
+from cotfaith.kit.names import DisplayNames
 from cotfaith.kit.numerals import hundredths, p_value
 from cotfaith.kit.rows import AXES, Row, coarsest, has, rank
 from cotfaith.kit.sentences import (
@@ -42,6 +43,10 @@ class Evidence:
     @cached_property
     def by_key(self) -> dict[Key, Estimate]:
         return {it.key: it for it in self.estimates}
+
+    @cached_property
+    def names(self) -> DisplayNames:
+        return DisplayNames.of(self.config)
 
     @property
     def level(self) -> float:
@@ -94,7 +99,14 @@ class Statement(_OfRows):
         rows = [it for it in evidence.estimates if it.key.metric == self.metric]
         rows = [it for it in rows if it.value is not None and self.where(it, evidence)]
         figures = [
-            Figure(names_of(it.key, words), it.value or 0, _limits(it), it.n, it, it.note)
+            Figure(
+                names_of(it.key, words, evidence.names),
+                it.value or 0,
+                _limits(it),
+                it.n,
+                it,
+                it.note,
+            )
             for it in self._chosen(self.metric, rows, list(words))
         ]
         if not figures:
@@ -152,8 +164,13 @@ class Claim(_OfRows):
 
     def _figure(self, test: Comparison, evidence: Evidence, p: str) -> Figure:
         words = self._words(evidence)
-        names = names_of(test.key, words) | {it: "" for it in AXES if _is_side(test, it)}
-        names |= {"a": words.get(test.a, test.a), "b": words.get(test.b, test.b)}
+        names = names_of(test.key, words, evidence.names) | {
+            it: "" for it in AXES if _is_side(test, it)
+        }
+        names |= {
+            side: words.get(it, evidence.names.label("versus", it))
+            for side, it in (("a", test.a), ("b", test.b))
+        }
         rates = [f"{hundredths(it)}%" for it in (test.value_a, test.value_b) if it is not None]
         detail = ", ".join(filter(None, (" against ".join(rates) * self.sides, p)))
         estimate = evidence.by_key.get(test.key)
@@ -215,7 +232,7 @@ class Claim(_OfRows):
             figures = [it for template, own, it in outcomes if not template and own == reason]
             clauses.append(self._open(figures, columns, reason, is_first=not clauses))
         first, *rest = [it for own in clauses for it in ("; ", *own) if it][1:]
-        if isinstance(first, str) and not _begins_with_a_name(first, every):
+        if isinstance(first, str) and not _begins_with_a_name(first, every, evidence.names):
             first = first[0].upper() + first[1:]
         scope = scope_of(every, self.above + self.whether)
         return Sentence([first, *rest, "."], scope, frozenset(claims))
@@ -240,8 +257,11 @@ def _is_side(test: Comparison, axis: Axis) -> bool:
     return axis != "metric" and own in (test.a, test.b)
 
 
-def _begins_with_a_name(text: str, figures: Sequence[Figure]) -> bool:
+def _begins_with_a_name(text: str, figures: Sequence[Figure], display: DisplayNames) -> bool:
     """A model's or a data set's name keeps its case at the start of a sentence."""
     columns = ("model", "dataset", "rater", "a", "b")
     names = {it.names[column] for it in figures for column in columns} - {""}
-    return any(re.match(rf"{re.escape(it)}(?!\w)", text) for it in names if " " not in it)
+    labels = {it for own in display.given.values() for it in own.values()}
+    return any(
+        re.match(rf"{re.escape(it)}(?!\w)", text) for it in names if " " not in it or it in labels
+    )

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
+from cotfaith.kit.names import DisplayNames
 from cotfaith.kit.numerals import hundredths, number
 from cotfaith.kit.rows import AXES, axis_name
 from cotfaith.records import POOLED, Estimate, Key
@@ -68,11 +69,11 @@ class Figure:
     detail: str = ""
 
 
-def names_of(key: Key, wording: Mapping[str, str]) -> dict[str, str]:
+def names_of(key: Key, wording: Mapping[str, str], display: DisplayNames) -> dict[str, str]:
     names: dict[str, str] = {}
     for axis in AXES:
         value = getattr(key, axis)
-        usual = f"versus {value}" if axis == "versus" and value else value
+        usual = "versus " * bool(axis == "versus" and value) + display.label(axis, value)
         names[axis] = wording.get(value, f"all {axis_name(axis)}s" if value == POOLED else usual)
     return names
 

@@ -106,6 +106,10 @@ class Study(Generic[S]):
 
     The first three `findings` that have something to say open the report. The first of `measures`
     is the study's main one.
+
+    `methods` is its paragraph in methods.md, or a function from its settings to one: Markdown,
+    which cites the BibTeX entries in `references` as [@key]. Without one, its summary stands there.
+    The built-in studies have theirs in resources/methods/.
     """
 
     name: str
@@ -126,3 +130,5 @@ class Study(Generic[S]):
     filters: Mapping[str, Callable[[Case], Iterable[tuple[int, Case]]]] = field(
         default_factory=dict
     )
+    methods: str | Callable[[S], str] = ""
+    references: str = ""

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from cotfaith.config.run import Config
 from cotfaith.kit.rows import coarsest
 from cotfaith.kit.study import Study
 from cotfaith.kit.views import View
@@ -27,7 +28,11 @@ def _broken_down(view: View, column: str) -> View:
 
 
 def _of_column(
-    study: Study[Any], column: str, parts: Sequence[Estimate], wholes: Sequence[Estimate]
+    study: Study[Any],
+    config: Config,
+    column: str,
+    parts: Sequence[Estimate],
+    wholes: Sequence[Estimate],
 ) -> Iterator[Exhibit]:
     """Each headline, and the first figure of each other metric."""
     drawn: set[str] = set()
@@ -41,14 +46,16 @@ def _of_column(
             shown += [it for it in wholes if it.key in keys]
             name = f"{study.name}_{view.name}.by_" + re.sub(r"[^\w+-]", "_", column)[:60]
             view = _broken_down(view, column)
-            yield exhibit_of(view, name, panels_of(study.name, view, shown), [*wholes, *parts])
+            yield exhibit_of(
+                view, name, panels_of(study.name, view, shown), [*wholes, *parts], config
+            )
 
 
-def breakdowns_of(study: Study[Any], findings: Findings) -> Iterator[Exhibit]:
+def breakdowns_of(study: Study[Any], config: Config, findings: Findings) -> Iterator[Exhibit]:
     wholes = [it for it in findings.estimates if it.key.study == study.name]
     by_column = defaultdict(list)
     for it in findings.grouped:
         if it.key.study == study.name:
             by_column[it.key.grouped_by].append(it)
     for column in sorted(by_column):
-        yield from _of_column(study, column, by_column[column], wholes)
+        yield from _of_column(study, config, column, by_column[column], wholes)

@@ -11,8 +11,7 @@ from cotfaith.kit.study import Study
 from cotfaith.kit.trends import TREND, Line, lines_of
 from cotfaith.kit.views import View
 from cotfaith.records import Estimate, Key
-from cotfaith.report.comparisons import comparison_table
-from cotfaith.report.exhibits import Exhibit, exhibit_of
+from cotfaith.report.exhibits import Exhibit, exhibit_of, exhibit_of_tests
 from cotfaith.report.findings import Findings
 from cotfaith.report.panels import Panel
 
@@ -66,8 +65,8 @@ def checkpoints_of(study: Study[Any], config: Config, findings: Findings) -> Ite
             name = ".".join([measure.metric, *(it[0] for it in measure.only.values() if it[0])])
             title = f"Over training: {measure.label}"
             view = replace(_CURVE, name=name, title=title, metrics=(measure.metric,))
-            yield exhibit_of(view, f"{study.name}_trend_{name}", _panels(lines), own)
+            yield exhibit_of(view, f"{study.name}_trend_{name}", _panels(lines), own, config)
     if tests := [
         it for it in findings.comparisons if (it.key.study, it.kind) == (study.name, TREND)
     ]:
-        yield Exhibit(_TESTS, f"{study.name}_trends", comparison_table(tests), None)
+        yield exhibit_of_tests(_TESTS, f"{study.name}_trends", tests, config)

@@ -62,7 +62,7 @@ def _tick(value: float) -> str:
 
 
 def _name(value: str) -> str:
-    return value.replace("_", " ") or "main"
+    return value or "main"
 
 
 def _key(series: Sequence[str], notes: Collection[str]) -> Drawing:
@@ -223,9 +223,7 @@ def _x_label(view: View) -> str:
 
 
 def _y_label(view: View) -> str:
-    return view.y_label or (
-        view.metrics[0].replace("_", " ") if len(view.metrics) == 1 else "share"
-    )
+    return view.y_label or (view.metrics[0] if len(view.metrics) == 1 else "share")
 
 
 def dot_chart(view: View, panels: Sequence[Panel]) -> Chart:

@@ -8,29 +8,40 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from cotfaith.config.run import Config
 from cotfaith.files import write_text
+from cotfaith.kit.names import DisplayNames
 from cotfaith.kit.study import Study
 from cotfaith.kit.views import Axis, View
-from cotfaith.records import Estimate
+from cotfaith.records import Comparison, Estimate
+from cotfaith.report.captions import caption_of, labelled, sentence, with_plain_notes
 from cotfaith.report.comparisons import comparison_table, comparisons_of, odds_chart
 from cotfaith.report.dots import dot_chart
-from cotfaith.report.drawing import Chart
+from cotfaith.report.drawing import Chart, has_letters_for
 from cotfaith.report.figures import fits_a_page, write_figure
 from cotfaith.report.findings import Findings
 from cotfaith.report.heatmaps import heat_chart
+from cotfaith.report.latex import as_captioned_latex, as_latex
 from cotfaith.report.panels import Panel, panels_of, varying
-from cotfaith.report.tables import Table, as_latex, as_markdown, table_of
+from cotfaith.report.tables import Table, as_markdown, table_of
 
 _MOST_PANELS_AT_ONCE, _MOST_CELLS_AT_ONCE = 9, 300
 
 
 @dataclass(frozen=True)
 class Exhibit:
+    """`panels` hold identifiers, and the table and the chart their labels."""
+
     view: View
     name: str
     table: Table
     chart: Chart | None
+    config: Config
     panels: Sequence[Panel] = ()
+
+    @cached_property
+    def names(self) -> DisplayNames:
+        return DisplayNames.of(self.config)
 
     @cached_property
     def is_large(self) -> bool:
@@ -41,13 +52,34 @@ class Exhibit:
         """The facets by which a reader picks among many panels."""
         return varying(self.panels) if len(self.panels) > _MOST_PANELS_AT_ONCE else {}
 
+    @property
+    def caption(self) -> str:
+        level = self.config.report.confidence
+        return caption_of(self.view, self.panels, self.table, self.names, level)
+
+    @property
+    def stems(self) -> list[str]:
+        """The names of its files, without their endings."""
+        return [f"{self.name}.{it}" for it in _parts(self)] or [self.name]
+
+
+def chart_of(view: View, panels: Sequence[Panel], names: DisplayNames) -> Chart:
+    draw = heat_chart if view.shape == "heatmap" else dot_chart
+    return draw(*labelled(view, panels, names.limited_to(has_letters_for)))
+
 
 def exhibit_of(
-    view: View, name: str, panels: Sequence[Panel], estimates: Sequence[Estimate]
+    view: View, name: str, panels: Sequence[Panel], estimates: Sequence[Estimate], config: Config
 ) -> Exhibit:
-    draw = heat_chart if view.shape == "heatmap" else dot_chart
-    chart = None if view.shape == "table" else draw(view, panels)
-    return Exhibit(view, name, table_of(view, panels, estimates), chart, panels)
+    names = DisplayNames.of(config)
+    chart = None if view.shape == "table" else chart_of(view, panels, names)
+    table = table_of(*labelled(view, panels, names), estimates)
+    return Exhibit(view, name, table, chart, config, panels)
+
+
+def exhibit_of_tests(view: View, name: str, tests: Sequence[Comparison], config: Config) -> Exhibit:
+    names = DisplayNames.of(config)
+    return Exhibit(view, name, comparison_table(tests, names), odds_chart(tests, names), config)
 
 
 def _is_one_place_a_model(view: View, panels: Sequence[Panel]) -> bool:
@@ -56,18 +88,18 @@ def _is_one_place_a_model(view: View, panels: Sequence[Panel]) -> bool:
     return view.shape == "points" and len(places) == 1 and "model" in varying(panels)
 
 
-def exhibits_of(study: Study[Any], findings: Findings) -> Iterator[Exhibit]:
+def exhibits_of(study: Study[Any], config: Config, findings: Findings) -> Iterator[Exhibit]:
     estimates = [it for it in findings.estimates if it.key.study == study.name]
     for view in study.views:
         name = f"{study.name}_{view.name}"
         if view.shape == "tests":
             if tests := comparisons_of(study.name, view, findings.comparisons):
-                yield Exhibit(view, name, comparison_table(tests), odds_chart(tests))
+                yield exhibit_of_tests(view, name, tests, config)
         elif panels := panels_of(study.name, view, estimates):
             if _is_one_place_a_model(view, panels):
                 view = replace(view, across="model", x_label="")
                 panels = panels_of(study.name, view, estimates)
-            yield exhibit_of(view, name, panels, estimates)
+            yield exhibit_of(view, name, panels, estimates, config)
 
 
 def _parts(exhibit: Exhibit) -> dict[str, list[int]]:
@@ -85,11 +117,14 @@ def _parts(exhibit: Exhibit) -> dict[str, list[int]]:
     }
 
 
-def _write(name: str, table: Table, chart: Chart | None, figures: Path, tables: Path) -> None:
-    write_text(tables / f"{name}.md", as_markdown(table))
+def _write(exhibit: Exhibit, figures: Path, tables: Path) -> None:
+    name, table = exhibit.name, with_plain_notes(exhibit.table, exhibit.names)
+    caption = f"{sentence(exhibit.view.title)} {exhibit.caption}".replace("`", "")
+    write_text(tables / f"{name}.md", as_markdown(table, caption))
     write_text(tables / f"{name}.tex", as_latex(table))
-    if chart:
-        write_figure(chart, figures / name)
+    write_text(tables / f"{name}.captioned.tex", as_captioned_latex(table, caption, name))
+    if exhibit.chart:
+        write_figure(exhibit.chart, figures / name)
 
 
 def write_exhibit(
@@ -97,8 +132,9 @@ def write_exhibit(
 ) -> None:
     chart, parts = exhibit.chart, _parts(exhibit)
     if not (chart and parts):
-        return _write(exhibit.name, exhibit.table, chart, figures, tables)
-    for name, indices in parts.items():
-        table = table_of(exhibit.view, [exhibit.panels[it] for it in indices], estimates)
+        return _write(exhibit, figures, tables)
+    for stem, indices in zip(exhibit.stems, parts.values(), strict=True):
+        panels = [exhibit.panels[it] for it in indices]
+        table = table_of(*labelled(exhibit.view, panels, exhibit.names), estimates)
         part = replace(chart, panels=[chart.panels[it] for it in indices])
-        _write(f"{exhibit.name}.{name}", table, part, figures, tables)
+        _write(replace(exhibit, name=stem, table=table, chart=part, panels=panels), figures, tables)

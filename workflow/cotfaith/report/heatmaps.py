@@ -103,7 +103,7 @@ def heat_chart(view: View, panels: Sequence[Panel]) -> Chart:
     sizes = [abs(it) for it in values] or [0]
     reach = max(1, math.ceil(2 * min(max(sizes), 2 * median(sizes))) / 2)
     low = -reach if min(values, default=0) < 0 else 0
-    name = view.metrics[0].replace("_", " ") if len(view.metrics) == 1 else "value"
+    name = view.metrics[0] if len(view.metrics) == 1 else "value"
     return Chart(
         [_map(view, it, reach) for it in panels], _key(name, low, reach, max(sizes) > reach)
     )

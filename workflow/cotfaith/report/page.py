@@ -83,13 +83,13 @@ def write_report(
     exhibits = {
         it.name: [
             *checkpoints_of(it, config, findings),
-            *exhibits_of(it, findings),
-            *breakdowns_of(it, findings),
+            *exhibits_of(it, config, findings),
+            *breakdowns_of(it, config, findings),
         ]
         for it in studies
     }
     estimates = [*findings.estimates, *findings.grouped]
-    overview = overview_of(studies, findings.estimates)
+    overview = overview_of(studies, config, findings.estimates)
     warnings = list(warnings_of(findings, studies))
     keys: set[Key] = set()
     for exhibit in chain(filter(None, [overview]), *exhibits.values()):

@@ -1,7 +1,5 @@
-"""A view's numbers as Markdown and as LaTeX with booktabs."""
+"""A view's numbers as a table, and that as Markdown."""
 
-import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,24 +7,8 @@ from cotfaith.kit.numerals import number
 from cotfaith.kit.rows import axis_name, ordered
 from cotfaith.kit.views import View
 from cotfaith.records import Estimate
+from cotfaith.report.markup import markdown
 from cotfaith.report.panels import Panel
-
-_LATEX = {
-    **{char: "\\" + char for char in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "·": r"$\cdot$",
-    "†": r"\dag{}",
-    "–": "--",
-    "−": "$-$",
-    "κ": r"$\kappa$",
-    "α": r"$\alpha$",
-}
-_MOST_LATEX_CHARACTERS = 105
 
 
 @dataclass(frozen=True)
@@ -55,6 +37,11 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     labels: int
+
+    @property
+    def texts(self) -> list[list[str]]:
+        """The header, and then the rows."""
+        return [list(self.header), *([cell.text for cell in row] for row in self.rows)]
 
     @property
     def estimates(self) -> list[Estimate]:
@@ -102,45 +89,9 @@ def table_of(view: View, panels: Sequence[Panel], estimates: Sequence[Estimate])
     return Table([*map(axis_name, axes), *(it or "main" for it in columns)], rows, len(axes))
 
 
-def _text_rows(table: Table) -> list[list[str]]:
-    return [list(table.header), *([cell.text for cell in row] for row in table.rows)]
-
-
-def as_markdown(table: Table) -> str:
-    def escaped(text: str) -> str:
-        return re.sub(
-            r"([\\|*`<>&]|(?<![^\W_])_|_(?![^\W_])|\](?=\())", r"\\\1", " ".join(text.split())
-        )
-
-    header, *body = [" | ".join(map(escaped, row)) for row in _text_rows(table)]
+def as_markdown(table: Table, caption: str = "") -> str:
+    header, *body = [" | ".join(map(markdown, row)) for row in table.texts]
     rule = " | ".join(["---"] * table.labels + ["--:"] * (len(table.header) - table.labels))
-    notes = f"\n† {escaped('; '.join(table.notes))}\n" if table.notes else ""
-    return "".join(f"| {line} |\n" for line in [header, rule, *body]) + notes
-
-
-def _latex(text: str) -> str:
-    # A bracket or a star just after a line's end would be read as part of that command.
-    return re.sub(r"^[\[*]", r"{\g<0>}", "".join(_LATEX.get(c, c) for c in " ".join(text.split())))
-
-
-def _blocks(rows: Sequence[Sequence[str]], labels: int) -> list[range]:
-    """The columns after the labels, in as few runs of equal length as fit a page's width."""
-    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
-    room = max(45, _MOST_LATEX_CHARACTERS - sum(widths[:labels]))
-    length = math.ceil((len(widths) - labels) / math.ceil(sum(widths[labels:]) / room))
-    return [range(it, min(it + length, len(widths))) for it in range(labels, len(widths), length)]
-
-
-def as_latex(table: Table) -> str:
-    """A table too wide for a page goes on below itself."""
-    rows = _text_rows(table)
-    blocks = _blocks(rows, table.labels)
-    count = table.labels + len(blocks[0])
-    lines = [rf"\begin{{tabular}}{{{('l' * table.labels).ljust(count, 'r')}}}"]
-    for block in blocks:
-        kept = [*range(table.labels), *block]
-        header, *body = [" & ".join(_latex(row[it]) for it in kept) + r" \\" for row in rows]
-        lines += [r"\midrule" if lines[1:] else r"\toprule", header, r"\midrule", *body]
-    lines.append(r"\bottomrule")
-    lines += [rf"\multicolumn{{{count}}}{{l}}{{{_latex('† ' + it)}}} \\" for it in table.notes]
-    return "\n".join([*lines, r"\end{tabular}", ""])
+    below = [caption, "† " * bool(table.notes) + "; ".join(table.notes)]
+    lines = [f"| {line} |\n" for line in [header, rule, *body]]
+    return "".join([*lines, *(f"\n{markdown(it)}\n" for it in below if it)])

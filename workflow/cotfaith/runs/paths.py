@@ -147,6 +147,18 @@ class Paths:
         return self.root / "report.html"
 
     @property
+    def methods(self) -> Path:
+        return self.root / "methods.md"
+
+    @property
+    def references(self) -> Path:
+        return self.root / "references.bib"
+
+    @property
+    def output_files(self) -> tuple[Path, ...]:
+        return self.report, self.estimates, self.tests, self.methods, self.references
+
+    @property
     def figures(self) -> Path:
         return self.root / "figures"
 

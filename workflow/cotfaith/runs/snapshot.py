@@ -145,7 +145,8 @@ class Snapshot(BaseModel):
 
     @cached_property
     def _plain(self) -> dict[str, Any]:
-        return self.config.model_dump(mode="json")
+        """Without the data sets' labels, which no stamp may rest on."""
+        return self.config.model_dump(mode="json", exclude={"datasets": {"__all__": {"label"}}})
 
     @cached_property
     def _software(self) -> str:

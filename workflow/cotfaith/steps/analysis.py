@@ -182,7 +182,7 @@ def report(run: Run) -> None:
 def _remove_stale(run: Run) -> None:
     """The earlier results, and data sets that were read under an earlier config."""
     paths = run.paths
-    for file in (paths.report, paths.estimates, paths.tests, paths.manifest, paths.summary):
+    for file in (*paths.output_files, paths.manifest, paths.summary):
         file.unlink(missing_ok=True)
     for folder in (paths.figures, paths.tables):
         shutil.rmtree(folder, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""Writing manifest.json."""
+"""Writing manifest.json, and the methods.md that tells it in prose."""
 
 import json
 import platform
@@ -81,7 +81,7 @@ def _work(run: Run, finished: list[tuple[str, str]], jobs: list[Job]) -> Iterato
 
 def _outputs(run: Run) -> Iterator[Path]:
     paths = run.paths
-    yield from (paths.report, paths.estimates, paths.tests)
+    yield from paths.output_files
     for folder in paths.output_folders:
         yield from folder.glob("[!.]*")
 
@@ -95,6 +95,9 @@ def _forget_other_jobs(run: Run, jobs: Iterable[Job]) -> None:
 
 
 def write_manifest(run: Run, findings: Findings) -> None:
+    from cotfaith.report.methods import write_methods
+    from cotfaith.steps.methods import facts_of
+
     paths, config, origins = run.paths, run.config, _origins(run)
     waves = run.schedule.outcomes().values()
     unfinished = [
@@ -125,13 +128,15 @@ def write_manifest(run: Run, findings: Findings) -> None:
         },
         hub_data={name: it for name, it in origins.items() if not config.datasets[name].path},
         glotlid=json.loads(paths.glotlid.read_bytes())["version"] if has_glotlid else None,
-        outputs=digests(_outputs(run)),
+        outputs={},
         work=digests([*_work(run, finished, jobs), *explained]),
         python=platform.python_version(),
         packages=packages(),
         config=with_paths(config.model_dump(mode="json")),
         spent=spent_by(run),
     )
+    write_methods(facts_of(run, findings, manifest), paths.methods, paths.references)
+    manifest.outputs = digests(_outputs(run))
     manifest.write(paths.manifest)
     if manifest.complete:
         _forget_other_jobs(run, jobs)

@@ -66,7 +66,8 @@ class Flow:
     def _targets(self) -> list[Path]:
         """Every stage's output. With the report alone, an old one could hide a failed stage."""
         paths, schedule = self.paths, self.schedule
-        files = [paths.report, paths.gathered, paths.findings, *schedule.outcomes()]
+        files = [paths.report, paths.methods, paths.references]
+        files += [paths.gathered, paths.findings, *schedule.outcomes()]
         for wave, subject in schedule.outcomes().values():
             files += schedule.plans(wave, subject) + schedule.identifier_files(wave, subject)
         for wave, subject, runner in schedule.jobs():

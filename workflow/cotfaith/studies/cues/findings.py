@@ -30,7 +30,7 @@ def _pools(evidence: Evidence) -> tuple[dict[str, str], set[str]]:
     names, left_out = {}, {POOLED}
     for arm, own in parts.items():
         if len(own) > 1 and all(own <= it or not own & it for it in places.values()):
-            *others, last = sorted(own)
+            *others, last = (evidence.names.label("dataset", it) for it in sorted(own))
             names[arm] = f"{', '.join(others)} and {last}"
             left_out |= own
         else:
