@@ -76,6 +76,7 @@ def _axes(drawing: Drawing, count: int, across: Across) -> None:
 
 def _curves(drawing: Drawing, trace: Followed, across: Across) -> None:
     alone = {own[0] for own in trace.stretches if len(own) == 1}
+    dot = min(2.6, max(1.4, (across(1) - across(0)) / 2))
     for at, it in trace.curve.items():
         x, y = across(at), _up(it.value or 0)
         if at in alone:
@@ -83,7 +84,7 @@ def _curves(drawing: Drawing, trace: Followed, across: Across) -> None:
             drawing.lines.append(Line(ends, _PALE, 0.8))
             drawing.marks.append(Mark(x, y, 0, it))
         else:
-            drawing.tiles.append(Tile(x - 0.7, y - 0.7, 1.4, 1.4, _PALE, estimate=it))
+            drawing.tiles.append(Tile(x - dot / 2, y - dot / 2, dot, dot, _PALE, estimate=it))
     hits = {at: it.k or 0 for at, it in trace.curve.items()}
     rivals = zip(trace.rivals.values(), _RIVALS, strict=False)
     for counts, colour in (*rivals, (hits, COLOURS[0])):

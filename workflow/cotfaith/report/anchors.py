@@ -17,7 +17,7 @@ from cotfaith.studies.resampling.settings import NAME, ROLLOUTS, TRANSPLANT
 from cotfaith.text.free_text import meaning
 from cotfaith.text.sentences import split_sentences
 
-_MOST_RIVALS, _ENOUGH, _STRETCHES = 2, 20, 30
+_MOST_RIVALS, _ENOUGH, _STRETCHES, _SHORT = 2, 20, 30, 15
 _TEXTS = ("trace", "reply", "question", "choices", "messages", "cue", "turns", "examples")
 
 
@@ -83,8 +83,10 @@ class Followed:
     def stretches(self) -> list[list[int]]:
         """The boundaries of the curve, with neighbours together where each has few answers.
 
-        Those beside an anchor stand alone.
+        Those beside an anchor stand alone, as do all of a short trace.
         """
+        if len(self.curve) <= _SHORT:
+            return [[at] for at in self.curve]
         sizes = {at: it.n for at, it in self.curve.items()}
         enough = max(_ENOUGH, sum(sizes.values()) / _STRETCHES)
         enough = min(enough, max(sizes.values(), default=0))
