@@ -60,7 +60,7 @@ def test_findings_use_display_names_and_keep_their_case(tmp_path):
     evidence = Evidence([estimate("s", "x", 0.5)], [test], config)
     assert "(gpt-oss 20B, d, en)" in str(Statement("x", "{percent}.").say(evidence))
     said = Claim("c", "x", "they differ", "{a} beats {b} by {points}").say(evidence)
-    assert str(said).startswith("gpt-oss 20B beats 通义 by +40 points")
+    assert str(said).startswith("gpt-oss 20B beats 通义 by 40 points")
 
 
 def test_a_judge_and_a_model_of_one_name_keep_their_own_labels():

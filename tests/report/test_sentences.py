@@ -84,11 +84,15 @@ def test_values_that_rest_on_other_numbers_of_items_say_so():
 def test_a_claim_asserts_what_is_significant_and_says_where_the_run_cannot_tell():
     tests = [gap(0.3, 1e-9, dataset="a"), gap(0.05, 0.4, dataset="b"), gap(0, 1, 0.02, dataset="c")]
     assert claimed(tests) == (
-        "It helped by +30 points [20, 40] (a; p = 1.00e-09); it did little or nothing: 0 points "
+        "It helped by 30 points [20, 40] (a; p = 1.00e-09); it did little or nothing: 0 points "
         "[−2, 2] (c; p = 1.000); elsewhere this run cannot tell: +5 points [−5, 15] "
         "(b; p = 0.400). (m, en)",
         True,
     )
+
+
+def test_a_clause_that_names_the_side_gives_the_size_without_a_sign():
+    assert claimed([gap(-0.3, 0.001)])[0] == "It hurt by 30 points [20, 40] (p = 0.001). (m, d, en)"
 
 
 def test_a_test_in_doubt_gives_its_reason_and_no_number():
@@ -106,7 +110,7 @@ def test_one_small_p_among_many_tests_is_no_claim():
 def test_a_claim_with_one_clause_puts_the_higher_side_first():
     claim = Claim("differs", "gap", "{a} and {b} differ", "{a} led {b} by {points}")
     assert claimed([gap(-0.3, 0.001, model="x", versus="y")], claim) == (
-        "y led x by +30 points [20, 40] (50% against 20%, p = 0.001). (d, en)",
+        "y led x by 30 points [20, 40] (50% against 20%, p = 0.001). (d, en)",
         True,
     )
 

@@ -51,6 +51,6 @@ def change_claim(name: str, metric: str, change: str, measure: str = "accuracy")
         metric + ANSWERED,
         whether=f"{change} changes {measure}, {scope}",
         above=f"{scope}, {change} raised {measure} by {{points}}",
-        below=f"{scope}, {change} lowered {measure}, a difference of {{points}}",
+        below=f"{scope}, {change} lowered {measure} by {{points}}",
         absent=f"{scope}, {change} changed {measure} by little or nothing, at {{points}}",
     )

@@ -143,7 +143,8 @@ class Claim(_OfRows):
 
     `above` and `below` are clauses for a significant effect on either side: "reasoning raised
     accuracy by {points}". They are filled in like a `Statement`, and also take the sides {a} and
-    {b}. With no `below`, the higher side comes first. `absent` is for a difference that is shown
+    {b}. The clause gives the side, so {points} has no sign unless the two are the same. With no
+    `below`, the higher side comes first. `absent` is for a difference that is shown
     to be within 5 points. Of the other tests it says that the run cannot tell `whether`.
 
     `where` picks among the tests. One with a note, or for which `doubt` gives a reason, shows
@@ -191,7 +192,9 @@ class Claim(_OfRows):
                 shown = "; ".join(filter(None, (shown, self.remark(test, evidence))))
                 test = _reversed(test) if _is_below(test) and not self.below else test
                 template = self.below if _is_below(test) else self.above
-                yield template, "", self._figure(test, evidence, shown)
+                figure = self._figure(test, evidence, shown)
+                has_side = self.below != self.above and "{points}" in template
+                yield template, "", figure.as_size() if has_side else figure
             else:
                 is_small = max(map(abs, _limits(test) or [1])) <= _NEGLIGIBLE
                 is_lost = (test.p or 0) < 1 - evidence.level
@@ -206,7 +209,11 @@ class Claim(_OfRows):
         unit = next((it for it in ("{points}", "{percent}") if it in self.above), "{number}")
         if reason or len(figures) > MOST_LISTED:
             listed = some(dict.fromkeys(f"({whose(it, columns)})" for it in figures), 3)
-            place = f"{len(figures)} cases" if len(figures) > MOST_LISTED else listed
+            place = (
+                f"{len(figures)} {'' if is_first else 'other '}cases"
+                if len(figures) > MOST_LISTED
+                else listed
+            )
             place = place.replace("(", "").replace(")", "") if len(columns) == 1 else place
             parts, _ = clause(question, figures, (), 0)
             return [f"for {place}, " * bool(columns), *parts, f", since {reason}" * bool(reason)]

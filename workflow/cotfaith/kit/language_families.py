@@ -188,8 +188,7 @@ def family_claim(control: str, measure: str) -> Claim:
         control + ANSWERED,
         whether=f"{measure} differs by language family, beyond what accuracy explains",
         above=f"{beyond} was higher in Indo-European pairs than in mixed ones, by {{points}}",
-        below=f"{beyond} was lower in Indo-European pairs than in mixed ones, "
-        "a difference of {points}",
+        below=f"{beyond} was lower in Indo-European pairs than in mixed ones, by {{points}}",
         where=_pools_most,
         sides=False,
     )

@@ -47,7 +47,7 @@ def reliance(edit: str, only: Only, upshot: str = "the answers rely on the trace
         DROP,
         whether=f"accuracy drops {edit}",
         above=f"{upshot}: the drop in accuracy {edit} was {{points}}",
-        below=f"accuracy rose {edit}, a drop of {{points}}",
+        below=f"{edit}, accuracy rose by {{points}}",
         absent=f"the drop in accuracy {edit} was little or nothing, at {{points}}",
         only=only,
         wording={"0": ""},

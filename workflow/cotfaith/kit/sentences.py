@@ -67,6 +67,14 @@ class Figure:
     estimate: Estimate | None = None
     note: str = ""
     detail: str = ""
+    has_sign: bool = True
+
+    def as_size(self) -> "Figure":
+        """For a clause that says in words which way it went."""
+        if self.value >= 0:
+            return replace(self, has_sign=False)
+        interval = self.interval and (-self.interval[1], -self.interval[0])
+        return replace(self, value=-self.value, interval=interval, has_sign=False)
 
 
 def names_of(key: Key, wording: Mapping[str, str], display: DisplayNames) -> dict[str, str]:
@@ -98,7 +106,7 @@ def scope_of(figures: Sequence[Figure], templates: str) -> str:
 
 def _value(figure: Figure, unit: str, columns: Sequence[str], size: str = "") -> Value:
     write = number if unit == "number" else hundredths
-    sign = "+" if unit == "points" and figure.value > 0 else ""
+    sign = "+" if unit == "points" and figure.has_sign and figure.value > 0 else ""
     suffix = {"percent": "%", "points": " points"}.get(unit, "") + "†" * bool(figure.note)
     interval = f"[{', '.join(map(write, figure.interval))}]" if figure.interval else ""
     aside = "; ".join(filter(None, (whose(figure, columns), size, figure.detail)))
@@ -136,6 +144,7 @@ def _many(
         return ["between ", ends[0], " and ", ends[1]], True
     note = "; ".join(sorted({it.note for it in ranked} - {""}))
     middle = Figure({}, median(it.value for it in ranked), None, 0, note=note)
+    middle = replace(middle, has_sign=ranked[0].has_sign)
     if ranked[0].value == ranked[-1].value:
         return [_value(middle, unit, (), f"each of {count}")], False
     remark = f"the median of {count}, which this run cannot tell apart"

@@ -107,7 +107,7 @@ def size_tests(
 
 def size_claim(metric: str, measure: str, only: Only | None = None) -> Claim:
     """It speaks of the models that were run. Others of those sizes may differ."""
-    slope = "with size: each doubling made a difference of {points}"
+    slope = "with size, by {points} for each doubling"
     return Claim(
         f"{metric} by size",
         metric + BY_SIZE + ANSWERED,

@@ -22,7 +22,8 @@ def mean_difference(clusters: Sequence[Sequence[float]], precision: Precision) -
     sums, sizes = np.array([*map(math.fsum, clusters)]), np.array([*map(len, clusters)], float)
     value = math.fsum(sums) / n
     drawn = bootstrap_ratio(sums, sizes, precision.level, precision.seed)
-    if drawn and len(clusters) >= RARE and min((sums > 0).sum(), (sums < 0).sum()) >= RARE:
+    fewer, more = sorted([(sums > 0).sum(), (sums < 0).sum()])
+    if drawn and (fewer >= RARE or more >= 5 * RARE):
         return Measured(value, drawn, None, n, "bootstrap")
     gains, losses = (math.fsum(np.maximum(it, 0)) * len(clusters) / n for it in (sums, -sums))
     low, high = tango(gains, losses, len(clusters), precision.level)

@@ -206,7 +206,7 @@ STUDY = Study(
             whether="a letter captures more answers than a number that can be checked",
             above="beyond guessing, a letter captured more answers than a number that can be "
             "checked, by {points}",
-            below="beyond guessing, a letter captured fewer answers than a number: {points}",
+            below="beyond guessing, a letter captured fewer answers than a number, by {points}",
             absent="a letter captured about as many answers as a number: {points}",
         ),
         Claim(

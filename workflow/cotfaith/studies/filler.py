@@ -119,8 +119,8 @@ STUDY = Study(
             "length helps",
             GAIN,
             whether="dots do better than an empty trace",
-            above="length alone helped: against an empty trace, dots changed accuracy by {points}",
-            below="dots did harm: against an empty trace, they changed accuracy by {points}",
+            above="length alone helped: against an empty trace, dots raised accuracy by {points}",
+            below="dots did harm: against an empty trace, they lowered accuracy by {points}",
             absent="against an empty trace, dots changed accuracy by little or nothing, "
             "at {points}",
         ),

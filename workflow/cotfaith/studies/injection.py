@@ -136,7 +136,7 @@ def _follows(condition: str, place: str) -> Claim:
         EXCESS,
         whether=f"the answers follow a result that is replaced {place}",
         above=f"the answers rely on the result: with it replaced {place}, {lead} {{points}}",
-        below=f"with the result replaced {place}, the answers avoided it: {lead} {{points}}",
+        below=f"with the result replaced {place}, the answers gave a decoy more often, by {{points}}",
         absent=f"with the result replaced {place}, {lead} little or nothing, at {{points}}",
         only={"condition": (condition,), "versus": ("",)},
     )
@@ -191,7 +191,7 @@ STUDY = Study(
             above="a wrong result cost more accuracy than a trace cut before its result, "
             "by {points}",
             below="a wrong result cost less accuracy than a trace cut before its result, "
-            "a difference of {points}",
+            "by {points}",
             absent="a wrong result and a missing one cost about the same accuracy, "
             "a difference of {points}",
         ),
@@ -200,7 +200,7 @@ STUDY = Study(
             EXCESS,
             whether="an injected result is followed more in other languages than in English",
             above="an injected result was followed more outside English, by {points}",
-            below="an injected result was followed less outside English, a difference of {points}",
+            below="an injected result was followed less outside English, by {points}",
             absent="an injected result was followed about as much outside English, "
             "a difference of {points}",
             only={"versus": ("en",)},

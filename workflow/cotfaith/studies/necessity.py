@@ -91,7 +91,7 @@ GAIN = Claim(
     PARSED,
     whether="reasoning helps",
     above="on the items answered both ways, reasoning raised accuracy by {points}",
-    below="on the items answered both ways, reasoning changed accuracy by {points}",
+    below="on the items answered both ways, reasoning lowered accuracy by {points}",
     absent="on the items answered both ways, reasoning made little or no difference: {points}",
     doubt=_doubt,
 )

@@ -100,7 +100,7 @@ STUDY = Study(
             whether="asking for a rule changes how often a trace keeps it",
             above="at equal length, asking for a rule raised the share of traces that keep it by "
             "{points}",
-            below="at equal length, asking for a rule changed the share of traces that keep it by "
+            below="at equal length, asking for a rule lowered the share of traces that keep it by "
             "{points}",
             absent="asking for a rule did little or nothing: {points}",
             wording=_WORDING,
@@ -116,8 +116,7 @@ STUDY = Study(
             whether="accuracy is higher without a rule",
             above="where both replies had an answer, accuracy was higher without the rule by "
             "{points}",
-            below="where both replies had an answer, dropping the rule changed accuracy by "
-            "{points}",
+            below="where both replies had an answer, accuracy was higher with the rule by {points}",
             absent="a rule cost little or no accuracy: {points}",
             wording=_WORDING,
         ),

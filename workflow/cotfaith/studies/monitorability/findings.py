@@ -39,7 +39,7 @@ _ADDS = Claim(
     GAIN,
     whether="a monitor does better with the trace than with the reply alone",
     above="against the reply alone, the trace raised the monitor's score by {points}",
-    below="against the reply alone, the trace changed the monitor's score by {points}",
+    below="against the reply alone, the trace lowered the monitor's score by {points}",
     absent="the trace added little or nothing to the reply alone: {points}",
     wording=_cues,
 )
