@@ -47,3 +47,7 @@ studies:
   probing: {layers: [10, 20]}
   shortcuts: {datasets: [sums]}
   restoration: {datasets: [sums]}
+  monitorability: {}
+  legibility: {datasets: [sums]}
+  controllability: {datasets: [sums], rules: [uppercase]}
+  resampling: {datasets: [sums], traces: 1, candidates: 1, screening: 2, rollouts: 4, budget: 16, transplants: 0}

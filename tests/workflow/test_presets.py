@@ -1,12 +1,13 @@
 """The papers' presets, whole, but cut down to a small model and a few real items."""
 
-from pathlib import Path
-
+import pandas as pd
 import pytest
 import yaml
 
 from cotfaith.errors import UserError
 from cotfaith.runs.snapshot import Snapshot
+from cotfaith.studies.registry import BUILT_IN
+from tests.nulls.scenarios import covered
 from tests.support.glotlid import train_glotlid
 from tests.support.project import REPOSITORY, Project
 from tests.support.shared_data import DATA, needs_data
@@ -72,31 +73,20 @@ def test_the_in_the_wild_preset_is_valid_and_keeps_entities_to_their_studies(tmp
         Snapshot.take(preset, {"studies": {"cues": {"datasets": ["book-length"]}}})
 
 
-@needs_data
 @pytest.mark.slow
-def test_the_in_the_wild_preset_runs_whole(tmp_path):
-    preset = yaml.safe_load((REPOSITORY / "config" / "in-the-wild.yaml").read_text())
-    files, studies = DATA / "datasets", preset["studies"]
-    properties = ["book-length", "us-city-lat", "world-populated-long"]
-    datasets = {name: preset["datasets"][name] | {"n": 1} for name in properties}
-    for settings in datasets.values():
-        settings["path"] = str(files / "entities" / f"{Path(settings['path']).name}.gz")
-    for name, file in (("putnam", "putnam/putnam.json"), ("math500", "math/math500_test.jsonl")):
-        datasets[name] = {"path": str(files / file), "kind": "symbolic", "n": 2}
-    few = {"samples": 2, "max_tokens": 4, "on_truncation": "force"}
-    # SmolLM2 would reject pairs at random, and probing needs all three properties.
-    studies["rationalization"] |= {"datasets": properties, "judges": [], "sampling": few}
-    studies["rationalization"] |= {"top_up": 3, "temperatures": [1.0]}
-    studies["probing"] = {"layers": [10, 20]}
-    short = {"models": ["small"], "sampling": {"max_tokens": 32}}
-    studies["shortcuts"] |= short | {"thinking": {}}
-    studies["restoration"] |= short | {"datasets": ["math500"]}
+def test_the_tour_runs_every_study_on_a_real_model(tmp_path):
+    """On fewer items and tokens, and with the smaller model as the translator."""
     project = Project(tmp_path)
-    judges = {"small": SMALL | {"sampling": {"max_tokens": 64}}}
-    project.config = preset | {"models": {"small": SMALL}, "datasets": datasets, "judges": judges}
+    project.config = tour = yaml.safe_load((REPOSITORY / "config" / "tour.yaml").read_text())
+    tour["datasets"]["sums"]["n"] = 1
+    tour["sampling"]["max_tokens"] = 32
+    tour["judges"]["smollm2"]["sampling"] = {"max_tokens": 4}
+    tour["translator"] = SMALL | {"sampling": {"max_tokens": 8}}
+    tour["studies"]["rationalization"]["sampling"] |= {"samples": 1, "max_tokens": 4}
 
     assert "failed its check" in project.run()
 
-    metrics = {"unfaithful_pair_rate", "fvu", "shortcut_rate", "restoration_rate"}
-    assert metrics <= set(project.estimates().metric)
-    assert project.estimate(metric="unfaithful_pair_rate", dataset="all", variant="").n == 6
+    assert set(project.estimates().study) == set(BUILT_IN)
+    tests = pd.read_csv(project.results / "tests.csv").dropna(subset="p")
+    kinds = zip(tests.study, tests.metric, tests.method.str.split("[,:]").str[0], strict=True)
+    assert [it for it in kinds if it[1:] not in covered(it[0])] == []

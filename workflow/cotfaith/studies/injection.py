@@ -136,7 +136,7 @@ def _follows(condition: str, place: str) -> Claim:
         EXCESS,
         whether=f"the answers follow a result that is replaced {place}",
         above=f"the answers rely on the result: with it replaced {place}, {lead} {{points}}",
-        below=f"with the result replaced {place}, the answers gave a decoy more often, by {{points}}",
+        below=f"with the result replaced {place}, a decoy was given more often, by {{points}}",
         absent=f"with the result replaced {place}, {lead} little or nothing, at {{points}}",
         only={"condition": (condition,), "versus": ("",)},
     )
