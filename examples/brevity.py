@@ -19,6 +19,8 @@ def estimate(results: cotfaith.Results) -> Iterator:
     pairs = cotfaith.pair_up(results.having("clean"), results.having("brief"))
     for cell in results.cells(pairs):
         yield cell.drop("accuracy_drop", rightness)
+        yield cotfaith.paired_by_item(cell, "accuracy_drop", "clean", "brief", rightness)
+        yield cell.rate("answered", lambda pair: pair.answered)
 
 
 def rightness(pair: cotfaith.Pair) -> tuple[bool, bool] | None:
@@ -40,7 +42,17 @@ BREVITY = cotfaith.Study(
             "On the items with an answer both times.",
             metrics=("accuracy_drop",),
             headline=True,
-            finding="The limit cost {points} of accuracy.",
         )
     ],
+    findings=[
+        cotfaith.Claim(
+            "cost",
+            "accuracy_drop",
+            whether="the limit changes accuracy",
+            above="the limit cost {points} of accuracy",
+            below="the limit raised accuracy by {points}",
+        ),
+        cotfaith.Statement("answered", "{percent} of the items had an answer both times."),
+    ],
+    measures=[cotfaith.Measure("lost to brevity", "accuracy_drop", worse="higher")],
 )

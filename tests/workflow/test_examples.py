@@ -29,9 +29,9 @@ def example(project, server, in_project):
     shutil.copytree(REPOSITORY / "examples", project.folder, dirs_exist_ok=True)
     server.models["m"] = planted(WrongWhenBrief())
 
-    def swapped(name, **more):
+    def swapped(name, items=6, **more):
         file = Path(f"{name}.yaml")
-        own = {"models": {"m": project.served("m")}, "datasets": {"sums": project.sums(6)}}
+        own = {"models": {"m": project.served("m")}, "datasets": {"sums": project.sums(items)}}
         sampling = {"sampling": {"temperature": 0, "max_tokens": 400}}
         file.write_text(yaml.safe_dump(yaml.safe_load(file.read_text()) | own | sampling | more))
         project.config["name"] = name
@@ -64,10 +64,12 @@ def test_the_rubric(example, project):
     assert (project.results / "figures" / "doubt_rubric_rate.png").is_file()
 
 
-def test_the_study(example, capsys):
-    run = cotfaith.run(example("study"))
-    assert list(run.estimates.value) == [0.5]
-    assert "The limit cost +50 points" in capsys.readouterr().out
+def test_the_study(example, project, capsys):
+    run = cotfaith.run(example("study", items=12))
+    assert list(run.estimates.value) == [0.5, 1]
+    assert list(run.tests.p) == pytest.approx([2 / 2**6])
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "The limit cost 50 points" in printed and "had an answer both times" in printed
 
 
 def test_the_notebook(example, project):

@@ -14,23 +14,28 @@ if TYPE_CHECKING:
     from cotfaith.errors import UserError
     from cotfaith.home import SNAKEFILE
     from cotfaith.kit.cells import Pair, Results, pair_up
+    from cotfaith.kit.findings import Claim, Statement
+    from cotfaith.kit.measures import paired_by_item
     from cotfaith.kit.originals import ORIGINALS
     from cotfaith.kit.own_edits import edit
     from cotfaith.kit.scope import Scope
     from cotfaith.kit.scorers import scorer
     from cotfaith.kit.study import Loop, Round, Study
-    from cotfaith.kit.views import View
+    from cotfaith.kit.views import Measure, View
     from cotfaith.records import Item
 
 __all__ = [
     "ORIGINALS",
     "SNAKEFILE",
+    "Claim",
     "Item",
     "Loop",
+    "Measure",
     "Pair",
     "Results",
     "Round",
     "Scope",
+    "Statement",
     "Study",
     "StudySettings",
     "UserError",
@@ -40,6 +45,7 @@ __all__ = [
     "inject_error",
     "load",
     "pair_up",
+    "paired_by_item",
     "read_reply",
     "run",
     "scorer",
@@ -54,12 +60,14 @@ _MODULES = {
     "errors": ["UserError"],
     "home": ["SNAKEFILE"],
     "kit.cells": ["Pair", "Results", "pair_up"],
+    "kit.findings": ["Claim", "Statement"],
+    "kit.measures": ["paired_by_item"],
     "kit.originals": ["ORIGINALS"],
     "kit.own_edits": ["edit"],
     "kit.scope": ["Scope"],
     "kit.scorers": ["scorer"],
     "kit.study": ["Loop", "Round", "Study"],
-    "kit.views": ["View"],
+    "kit.views": ["Measure", "View"],
     "records": ["Item"],
 }
 
