@@ -91,11 +91,11 @@ resampling:
     Following @bogdan2025anchors, we let the model go on many times from before and from after a sentence of
     its {{ source(s.source) }} trace. The sentence's importance is the change in the share of right answers.
     {% if s.items %}We followed the items {{ s.items | listed }}.{% else %}For each model, data set and language we
-    followed up to {{ s.traces | counted("trace") }}, chosen among up to {{ s.candidates }} items by
+    followed up to {{ s.traces | counted("trace") }}, chosen among up to {{ s.candidates | counted("item") }} by
     {{ s.screening }} further answers to each, and preferring items that were right 25–75% of the time. They are
     thus no random sample.{% endif %}
     Traces of over {{ s.max_sentences }} sentences were passed over, and rollouts without an answer were left out.
-    Where the run was greedy, rollouts were sampled at temperature 0.6 and top-p 0.95.
+    {% if is_greedy %}Where decoding was greedy, rollouts were sampled at temperature 0.6 and top-p 0.95.{% endif %}
     {% if s.encoder %}Counterfactual importance keeps the rollouts whose first sentence has a cosine under
     {{ s.similarity }} with the original, by the encoder {{ s.encoder | unrooted }}{% if s.multilingual_encoder and languages != ["en"] %},
     or outside English {{ s.multilingual_encoder | unrooted }}{% endif %}.{% endif %}

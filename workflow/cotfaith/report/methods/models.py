@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from cotfaith.config.models import ModelSettings
+from cotfaith.config.models import MESSAGE_APIS, ModelSettings
 from cotfaith.config.run import TRANSLATOR, judge_runner
 from cotfaith.config.tasks import RULE_RATERS
 from cotfaith.generation.assistants import sampling_of
@@ -91,7 +91,11 @@ def _subject(facts: Facts, name: str, trace_format: str) -> str:
         source = f"{shown} is {_source(facts, name, model)}."
     else:
         return ""
-    return paragraph(source, _FORMATS.get(trace_format, ""), _prompting(model))
+    trace = _FORMATS.get(trace_format, "")
+    if model.engine in MESSAGE_APIS and not model.recorded:
+        otherwise = trace.replace("Its trace", "Otherwise it", 1)
+        trace = paragraph("Where the API returned its reasoning, that is its trace.", otherwise)
+    return paragraph(source, trace, _prompting(model))
 
 
 def _series(facts: Facts) -> Iterator[str]:
@@ -122,7 +126,7 @@ def _checks(facts: Facts, judge: str) -> str:
         for it in facts.findings.estimates
         if (it.key.metric, it.key.rater) == ("judge_check", judge)
     ]
-    return f"Its scores on the clear cases were {listed(scores)}." * bool(scores)
+    return f"Its scores on the clear cases were {listed(dict.fromkeys(scores))}." * bool(scores)
 
 
 def raters(facts: Facts) -> Iterator[str]:

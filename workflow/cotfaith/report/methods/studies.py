@@ -13,6 +13,7 @@ from cotfaith.report.captions import sentence
 from cotfaith.report.markup import markdown
 from cotfaith.report.methods.facts import Facts, listed, paragraph, texts, unrooted, values_of
 from cotfaith.studies.registry import BUILT_IN, studies_in
+from cotfaith.studies.rubric import RubricSettings
 from cotfaith.terminal import counted
 
 
@@ -42,6 +43,11 @@ def _filled(facts: Facts, study: str, part: str) -> str:
         datasets=values_of("dataset", own),
         languages=values_of("language", own),
         generates=any(not it.recorded for it in subjects),
+        is_greedy=any(
+            config.sampling_for(model, dataset, study).temperature == 0
+            for model in config.subjects(study)
+            for dataset, _ in config.tables(study)
+        ),
         can_edit=any(it.continues for it in subjects),
         judges=[it for it in config.judges_of(study) if judge_runner(it) in facts.identities],
         translator=(config.translator and config.translator.label) or "the rewriting model",
@@ -53,6 +59,8 @@ def _filled(facts: Facts, study: str, part: str) -> str:
 def _text(facts: Facts, study: Study[Any]) -> str:
     if study.name in BUILT_IN:
         return _filled(facts, study.name, "text")
+    if isinstance(facts.config.studies[study.name], RubricSettings):
+        return f"Responses were rated by this rubric of our own: “{markdown(study.summary)}”"
     with blaming_plugins():
         own = study.methods
         return (own(facts.config.studies[study.name]) if callable(own) else own) or markdown(
