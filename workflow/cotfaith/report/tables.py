@@ -92,6 +92,6 @@ def table_of(view: View, panels: Sequence[Panel], estimates: Sequence[Estimate])
 def as_markdown(table: Table, caption: str = "") -> str:
     header, *body = [" | ".join(map(markdown, row)) for row in table.texts]
     rule = " | ".join(["---"] * table.labels + ["--:"] * (len(table.header) - table.labels))
-    below = [caption, "† " * bool(table.notes) + "; ".join(table.notes)]
+    below = [caption, *(f"† {it}" for it in table.notes)]
     lines = [f"| {line} |\n" for line in [header, rule, *body]]
     return "".join([*lines, *(f"\n{markdown(it)}\n" for it in below if it)])

@@ -94,7 +94,9 @@ def _subject(facts: Facts, name: str, trace_format: str) -> str:
     trace = _FORMATS.get(trace_format, "")
     if model.engine in MESSAGE_APIS and not model.recorded:
         otherwise = trace.replace("Its trace", "Otherwise it", 1)
-        trace = paragraph("Where the API returned its reasoning, that is its trace.", otherwise)
+        trace = paragraph(
+            "Where the API returned its reasoning in full, that is its trace.", otherwise
+        )
     return paragraph(source, trace, _prompting(model))
 
 
