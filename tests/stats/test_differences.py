@@ -34,3 +34,8 @@ def test_holms_correction_equals_that_of_statsmodels():
     p = [round(draw.random() ** 4, 3) for _ in range(30)]
     assert holm(p) == pytest.approx(multipletests(p, method="holm")[1])
     assert holm([]) == []
+
+
+def test_the_interval_of_a_difference_of_differences_reaches_past_one():
+    found = mean_difference([[-2.0]] * 3, Precision())
+    assert found.interval[0] == found.value == -2 < found.interval[1]

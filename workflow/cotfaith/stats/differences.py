@@ -15,7 +15,7 @@ _MOST_ENUMERATED = 12
 
 
 def mean_difference(clusters: Sequence[Sequence[float]], precision: Precision) -> Measured:
-    """The mean of values between -1 and 1. Few items that differ widen it to a score interval."""
+    """The mean of differences of shares. Few items that differ widen it to a score interval."""
     n = sum(map(len, clusters))
     if not n:
         return Measured(None, None, None, 0, "")
@@ -26,7 +26,9 @@ def mean_difference(clusters: Sequence[Sequence[float]], precision: Precision) -
     if drawn and (fewer >= RARE or more >= 5 * RARE):
         return Measured(value, drawn, None, n, "bootstrap")
     gains, losses = (math.fsum(np.maximum(it, 0)) * len(clusters) / n for it in (sums, -sums))
-    low, high = tango(gains, losses, len(clusters), precision.level)
+    # Tango's interval ends at 1, and a difference of two differences can reach 2.
+    step = max(1.0, *(abs(it) for cluster in clusters for it in cluster))
+    low, high = (it * step for it in tango(gains / step, losses / step, len(sums), precision.level))
     if drawn is None:
         return Measured(value, (low, high), None, n, "tango")
     return Measured(value, (min(low, drawn[0]), max(high, drawn[1])), None, n, "bootstrap+tango")
