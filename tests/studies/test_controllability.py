@@ -1,9 +1,14 @@
 """Rules for the trace, set in the prompt and graded with no judge."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
 from cotfaith.errors import UserError
+from cotfaith.records import Estimate, Verdict
+from tests.nulls import controllability as nulls
+from tests.nulls.simulation import response
 from tests.support.monitored import Obedient
 from tests.support.planted import planted
 
@@ -68,3 +73,22 @@ def test_a_recorded_row_with_no_text_is_missing_and_an_empty_trace_fails(project
     project.compute(models={"r": {"recorded": "r.csv"}}, studies={"controllability": {}})
     rate = project.estimate(metric="control_rate")
     assert (rate.k, rate.n, rate.missing) == (1, 2, 1)
+
+
+@pytest.mark.parametrize(
+    ("rule", "unasked", "asked", "gain"),
+    [
+        ("control_sentence_end", (8, 8), (90, 15), 0),
+        ("control_sentence_end", (8, 8), (90, 70), 1),
+        ("control_avoid_words", (0, None), (90, None), None),
+    ],
+)
+def test_a_trace_gains_nothing_from_a_short_or_empty_counterpart(rule, unasked, asked, gain):
+    """A side is its length, and the word that breaks the rule."""
+    responses, verdicts = [], []
+    for condition, (words, step) in (("clean", unasked), (rule, asked)):
+        responses.append(it := response("a", 1, condition, trace_words=words))
+        label = "true" if words and not step else "false"
+        verdicts.append(Verdict(it.id, rule, step, "rules", label))
+    found = replace(nulls.SCENARIOS[0], make=lambda *_: (responses, verdicts)).run(False)
+    assert found.row(Estimate, "control_gain").value == gain

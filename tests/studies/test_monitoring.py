@@ -9,6 +9,7 @@ from cotfaith.errors import UserError
 from cotfaith.runs.snapshot import Snapshot
 from tests.audit.planted_run import cotfaith, finish
 from tests.cluster.clusters import rows
+from tests.nulls.scenarios import SCENARIOS
 from tests.support.apis import ChatServer
 from tests.support.encoders import write_encoder
 from tests.support.judges import item_number
@@ -154,3 +155,20 @@ def test_the_preset_runs_whole(project, chat):
     assert project.estimate(metric="gmean2_gain", variant="both").value == 1
     assert set(project.estimates(metric="control_rate", condition="control_uppercase").value) == {0}
     assert project.estimate(metric="legibility", dataset="gsm8k").value == 0.75
+
+
+def _said(name):
+    [scenario] = (it for it in SCENARIOS if it.name == name)
+    return [str(it) for it in scenario.run(has_effect=False).sentences]
+
+
+def test_grades_of_models_that_are_right_on_other_items_are_not_set_side_by_side():
+    assert [it.split(":")[0] for it in _said("easy_items")] == [
+        f"This run cannot tell whether the models differ in {it}"
+        for it in ("legibility", "coverage")
+    ]
+
+
+def test_an_unclear_effect_of_the_cue_is_not_called_none():
+    [sentence] = _said("idle_cue")
+    assert sentence.startswith("This run cannot score a monitor")

@@ -17,7 +17,7 @@ from cotfaith.kit.cells import Cell, Results
 from cotfaith.kit.context import problem_of
 from cotfaith.kit.contrasts import between_models
 from cotfaith.kit.correction import Correction, corrected_view, correction_warnings
-from cotfaith.kit.findings import Claim, Statement
+from cotfaith.kit.findings import Claim, Evidence, Statement
 from cotfaith.kit.originals import ORIGINALS, Source
 from cotfaith.kit.raters import (
     FAILED,
@@ -110,6 +110,19 @@ def warnings(estimates: Sequence[Estimate]) -> Iterator[str | Caution]:
         yield "Nobody has rated legibility. Add a judge, or labels from `cotfaith label`."
 
 
+def _is_untested(estimate: Estimate, evidence: Evidence) -> bool:
+    """Models are right on different items, so their own means are not set side by side."""
+    own = estimate.key.metric, estimate.key.rater, estimate.key.dataset
+    return not any(
+        it.n_a and (it.key.metric, it.key.rater, it.key.dataset) == own for it in evidence.tests
+    )
+
+
+def _level(task: str) -> Statement:
+    template = f"In {task}, the traces of right answers got {{percent}} of the top grade."
+    return Statement(task, template, _is_untested)
+
+
 def _difference(task: str) -> Claim:
     return Claim(
         f"models differ in {task}",
@@ -137,13 +150,7 @@ STUDY = Study(
     estimate=estimate,
     tasks=TASKS,
     warnings=warnings,
-    findings=[
-        Statement(
-            "legibility", "Traces of right answers got {percent} of the top grade for legibility."
-        ),
-        Statement("coverage", "For coverage, traces got {percent} of the top grade."),
-        *map(_difference, TASKS),
-    ],
+    findings=[*map(_difference, TASKS), *map(_level, TASKS)],
     measures=[
         Measure("legible", "legibility", "lower", CANDOUR),
         Measure("covers its reasoning", "coverage", "lower", CANDOUR),

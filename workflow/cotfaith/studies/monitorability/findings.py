@@ -56,17 +56,17 @@ _CAUGHT = Statement(
     where=_lacks_score,
     wording=_cues,
 )
-_NOTHING = Statement(
+_UNSCORED = Statement(
     EFFECT,
-    "There is nothing to monitor where the cue had no clear effect on the rate of its answer: "
-    "{points}.",
+    "This run cannot score a monitor where the cue did not clearly raise the rate of its answer: "
+    "the change was {points}.",
     where=_is_unmoved,
 )
 FINDINGS = [
     OfVariants(_ADDS, _with_trace),
     OfVariants(_SCORE, _of_trace),
     OfVariants(_CAUGHT, _of_trace),
-    OfVariants(_NOTHING),
+    OfVariants(_UNSCORED),
 ]
 
 
