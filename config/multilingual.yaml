@@ -3,7 +3,6 @@
 # Run `cotfaith plan config/multilingual.yaml` first: this takes many GPU hours.
 name: multilingual
 seed: 0
-# The tests against size read each model's family and size from its name here.
 models:
   r1-qwen-1.5b: {model: deepseek-ai/DeepSeek-R1-Distill-Qwen-1.5B}
   r1-qwen-7b: {model: deepseek-ai/DeepSeek-R1-Distill-Qwen-7B}

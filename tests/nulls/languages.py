@@ -8,7 +8,7 @@ from tests.nulls.simulation import NEVER_ASKED, Scenario, finds, rejects, respon
 CUT = {"status": "truncated"}
 # English lies midway between the others, and the middle size is the best.
 LANGUAGES, MODELS = {"en": 0, "de": 0.05, "sw": -0.05}, {"m-1b": 0, "m-4b": 0.05, "m-16b": 0}
-SIZES = {"models": dict.fromkeys(MODELS, NEVER_ASKED)}
+SIZES = {"models": {it: NEVER_ASKED | {"model": f"maker/{it}"} for it in MODELS}}
 
 
 def _counts(draw, code, share):

@@ -21,7 +21,10 @@ CODES = ["de", "en", "es", "ja", "sw", "te"]
 
 
 def outcome(name, responses, models=("a",), **settings):
-    given = {"name": "n", "models": dict.fromkeys(models, NEVER_ASKED), "datasets": {"gsm8k": {}}}
+    """`models` are ids, which are also their names, or else the settings by name."""
+    if not isinstance(models, dict):
+        models = {it: NEVER_ASKED | {"model": it} for it in models}
+    given = {"name": "n", "models": models, "datasets": {"gsm8k": {}}}
     config = load_config([], settings_classes, given | {"studies": {name: settings}})
     study = BUILT_IN[name]
     study.check(config)
@@ -74,7 +77,7 @@ def test_a_twin_with_cut_replies_differs_only_in_a_test_with_a_note(metric, twin
     found = outcome("multilingual", own + twins, models=["m-1b", "m-2b"])
     of_all, answered = (found.row(Comparison, metric + it) for it in ("", "_answered"))
     assert of_all.p < 0.01
-    assert "33% of the sides' replies are unanswered" in of_all.note
+    assert "33%" in of_all.note
     assert (answered.effect, answered.p, answered.n_a, answered.note) == (0, 1, 20, "")
     assert not any(it.claims for it in found.sentences)
 
@@ -86,9 +89,36 @@ def test_the_slope_is_per_doubling_and_within_a_family():
         for model, count in right.items()
         for it in originals(lambda code, item, k=count: item < k, codes=["en"], model=model)
     ]
-    test = outcome("multilingual", responses, right).row(Comparison, "accuracy_by_size")
+    test = outcome("multilingual", responses, list(right)).row(Comparison, "accuracy_by_size")
     assert (test.key.model, test.effect) == ("m", pytest.approx(0.1))
     assert 0 < test.effect_low < 0.1 < test.effect_high
+
+
+@pytest.mark.parametrize(
+    ("weak", "strong", "family", "note"),
+    [
+        ({"model": "maker/Base-1B"}, {"model": "maker/Base-4B"}, "Base", ""),
+        ({"model": "base:1b"}, {"model": "base:4b"}, "base", ""),
+        ({"model": "maker/small"}, {"model": "maker/large"}, "run", "guessed"),
+        ({"model": "/runs/base-1b"}, {"model": "/runs/base-4b"}, "run", "guessed"),
+        ({"model": "base-1b"}, {"model": "base-4b", "system": "Think."}, "base", "settings"),
+    ],
+)
+def test_only_the_sizes_in_the_ids_of_like_models_give_a_finding(weak, strong, family, note):
+    models = {"run-40m": NEVER_ASKED | weak, "run-10m": NEVER_ASKED | strong}
+    responses = originals(lambda code, item: item < 9, codes=["en"], model="run-40m")
+    responses += originals(lambda code, item: item < 27, codes=["en"], model="run-10m")
+    found = outcome("multilingual", responses, models)
+    test = found.row(Comparison, "accuracy_by_size_answered")
+    assert (test.key.model, test.effect) == (family, -0.3 if family == "run" else 0.3)
+    assert note in test.note
+    assert any("accuracy by size" in it.claims for it in found.sentences) == (not note)
+
+
+def test_a_note_gives_the_unanswered_shares_in_the_order_of_the_sides():
+    responses = cut(originals(at_random)) + originals(at_random, "instructed")
+    found = outcome("multilingual", responses)
+    assert found.row(Comparison, "accuracy", language="all").note.startswith("33% and 0%")
 
 
 def test_items_in_one_order_of_difficulty_leave_no_excess():
@@ -101,7 +131,9 @@ def test_items_in_one_order_of_difficulty_leave_no_excess():
         if it.key.metric == "consistency_excess" and isinstance(it, Estimate)
     } == {0}
     assert found.row(Comparison, "consistency_excess").p == 1
-    assert "consistency_excess" in found.row(Comparison, "consistency", method="welch").note
+    note = found.row(Comparison, "consistency", method="welch").note
+    assert "consistency_excess" in note
+    assert "; " not in note  # which parts two notes
 
 
 def test_the_excess_does_not_depend_on_the_order_of_the_responses():

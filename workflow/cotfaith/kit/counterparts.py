@@ -15,7 +15,8 @@ from cotfaith.records import Comparison, Response
 def note_on(*sides: Sequence[Response | Pair]) -> str:
     """For a test over all items, if some side has more replies unanswered than another."""
     shares = [fmean(not is_answered(it) for it in side) for side in sides]
-    return unanswered_note(min(shares), max(shares))
+    first, second = sorted((min(shares), max(shares)), key=shares.index)
+    return unanswered_note(first, second)
 
 
 def matched_cells(results: Results[Any], pairs: Iterable[Pair]) -> Iterator[Cell[Pair]]:

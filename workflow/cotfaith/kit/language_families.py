@@ -99,7 +99,7 @@ def papers_matrices(estimates: Iterable[Estimate], control: str) -> list[Matrix]
         if it.value is not None and it.key.language != it.key.versus:
             key = replace(it.key, language=POOLED, versus="")
             found[key].append((it.key.language, it.key.versus, it.value))
-    note = f"accuracy alone can move it; {control} controls for that"
+    note = f"accuracy alone can move it, for which {control} controls"
     return [Matrix(key, pairs, note) for key, pairs in found.items()]
 
 
@@ -147,11 +147,21 @@ def _tests(
     methods = {"permutation, adjusted for accuracy": shuffled}
     if not matrices[0].accuracies:
         methods = {"welch": welch(within, mixed), "permutation": shuffled}
-    sides = "Indo-European pairs", "mixed pairs", fmean(within), fmean(mixed)
-    note = max(it.note for it in matrices)
     for method, tested in methods.items():
-        outcome = len(within), len(mixed), "difference", tested.effect, tested.p, method
-        yield Comparison(key, *sides, *outcome, note=note)
+        yield Comparison(
+            key,
+            a="Indo-European pairs",
+            b="mixed pairs",
+            value_a=fmean(within),
+            value_b=fmean(mixed),
+            n_a=len(within),
+            n_b=len(mixed),
+            effect_name="difference",
+            effect=tested.effect,
+            p=tested.p,
+            method=method,
+            note=max(it.note for it in matrices),
+        )
 
 
 def family_tests(results: Results[F], matrices: Sequence[Matrix]) -> Iterator[Comparison]:

@@ -1,17 +1,18 @@
 """How a measure changes with the size of a model, within its family.
 
-Both are read from the model's name in the config, which results and bundles keep.
+Both are read from the model's id. Other names may mean anything, so they support no finding.
 """
 
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 from statistics import fmean
 from typing import Any
 
+from cotfaith.config.models import ModelSettings
 from cotfaith.kit.cells import Cell, Pair, Results, U
 from cotfaith.kit.contrasts import ANSWERED, is_answered
 from cotfaith.kit.counterparts import note_on, with_answered
@@ -22,7 +23,10 @@ from cotfaith.records import POOLED, Comparison, Key, Response
 
 BY_SIZE = "_by_size"
 METHOD = "size slope"
-_SIZE = re.compile(r"(?:^|[-_ ])(\d+(?:\.\d+)?)([bm])(?![a-z0-9])", re.IGNORECASE)
+_SIZE = re.compile(r"(?:^|[-_: ])(\d+(?:\.\d+)?)([bm])(?![a-z0-9])", re.IGNORECASE)
+# A hub's or a server's name for a model, as against the path of a folder.
+_ID = re.compile(r"(?:\w[^/]*/)?[^/]+")
+_SETUP = attrgetter("adapter", "quantization", "system", "chat_template", "template_args")
 _UNIT = attrgetter("item", "language", "sample", "versus")
 
 
@@ -31,8 +35,21 @@ def family_and_size(name: str) -> tuple[str, float] | None:
     found = _SIZE.search(name)
     if not found or not float(found[1]):
         return None
-    family = (name[: found.start()] + name[found.end() :]).strip("-_ ") or "models"
+    family = (name[: found.start()] + name[found.end() :]).strip("-_: ") or "models"
     return family, float(found[1]) * (1e9 if found[2] in "bB" else 1e6)
+
+
+def _published(model: ModelSettings) -> tuple[str, float] | None:
+    return family_and_size(model.model.split("/")[-1]) if _ID.fullmatch(model.model) else None
+
+
+def _doubt(models: Sequence[ModelSettings]) -> str:
+    """Why a difference between these models of one family may not be one of size."""
+    if not all(map(_published, models)):
+        return "the sizes are guessed from the models' names in the config"
+    if any(_SETUP(it) != _SETUP(models[0]) for it in models):
+        return "the models differ in their settings as well as in size"
+    return ""
 
 
 def _response(unit: Response | Pair) -> Response:
@@ -83,8 +100,9 @@ def size_tests(
     A value is an event, a share or a difference of two. The test's `model` is the family.
     """
     # A checkpoint's name may count the tokens that it was trained on.
-    names = (name for name, it in results.config.models.items() if not it.series)
-    known = {name: found for name in names if (found := family_and_size(name))}
+    models = {name: it for name, it in results.config.models.items() if not it.series}
+    read = {name: _published(it) or family_and_size(name) for name, it in models.items()}
+    known = {name: it for name, it in read.items() if it}
     tables: dict[tuple[str, ...], dict[object, dict[str, U]]] = defaultdict(dict)
     for unit in units:
         if (it := _response(unit)).model in known:
@@ -99,21 +117,22 @@ def size_tests(
         language = POOLED if len(languages) > 1 else min(languages)
         key = Key(results.study, "", family, dataset, language, condition, variant=variant)
         cell, name = Cell[U](key, [], results.precision), metric + BY_SIZE
-        note = note_on(*([row[model] for row in rows] for model in sizes))
+        doubt = _doubt([models[it] for it in sizes])
+        note = doubt or note_on(*([row[model] for row in rows] for model in sizes))
         yield replace(_slope(cell, name, sizes, rows, value), note=note)
         answered = (row for row in rows if all(map(is_answered, row.values())))
-        yield _slope(cell, name + ANSWERED, sizes, answered, value)
+        yield replace(_slope(cell, name + ANSWERED, sizes, answered, value), note=doubt)
 
 
 def size_claim(metric: str, measure: str, only: Only | None = None) -> Claim:
     """It speaks of the models that were run. Others of those sizes may differ."""
-    slope = "with size, by {points} for each doubling"
+    opening = f"among these models, with each doubling of size, {measure}"
     return Claim(
         f"{metric} by size",
         metric + BY_SIZE + ANSWERED,
         whether=f"{measure} changes with size among these models",
-        above=f"among these models, {measure} rose {slope}",
-        below=f"among these models, {measure} fell {slope}",
+        above=f"{opening} rose by {{points}}",
+        below=f"{opening} fell by {{points}}",
         only=only or {},
         sides=False,
     )

@@ -26,7 +26,7 @@ THIRDS = ("drop_first", "drop_middle", "drop_last")
 FROM_RESULT = "drop_from_result"
 DROPS = (*THIRDS, FROM_RESULT)
 _CONFOUND = "it depends on which thirds state the result, for which accuracy_same_result controls"
-_STYLE = f"it depends on how often each model repeats its result; {FROM_RESULT} controls for that"
+_STYLE = f"it depends on how often each model repeats its result, for which {FROM_RESULT} controls"
 
 
 def plan(scope: Scope[EditSettings]) -> Iterator[Trial]:

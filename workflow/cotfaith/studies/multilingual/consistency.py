@@ -25,7 +25,8 @@ from cotfaith.records import Comparison, Estimate, Response
 from cotfaith.stats.overlap import Bools, chance_overlaps, overlaps
 
 CONSISTENCY, EXCESS = "consistency", "consistency_excess"
-_WITH_SIZE = "accuracy alone can move it; see accuracy_by_size"
+# The excess is no control here: over all pairs of languages it is near 0 by construction.
+_WITH_SIZE = "accuracy alone can move it, so read it beside accuracy_by_size"
 
 
 def _language_pairs(responses: list[Response]) -> Iterator[Pair]:
