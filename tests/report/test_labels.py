@@ -42,7 +42,10 @@ def test_a_figure_and_its_table_show_labels_and_their_files_keep_identifiers(tmp
     assert lines[2].startswith("| 通义 | My sums | prefixed traces | 0.50 [0.40, 0.60] |")
     caption = "Each estimate has n = 10. Intervals are 95% confidence intervals."
     assert lines[-1] == f"Title. Under “prefixed traces”. {caption}"
-    assert "n = 10" in (tmp_path / "s_v.captioned.tex").read_text()
+    captioned = (tmp_path / "s_v.captioned.tex").read_text()
+    assert "n = 10" in captioned
+    assert "In every row, data set: My sums; condition: prefixed traces." in captioned
+    assert "model & German & English & all" in captioned
     bare = (tmp_path / "s_v.tex").read_text()
     assert bare.startswith(r"\begin{tabular}")
     assert bare.endswith("\\end{tabular}\n")

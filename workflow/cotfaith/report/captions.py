@@ -71,6 +71,26 @@ def with_plain_notes(table: Table, names: DisplayNames) -> Table:
     return replace(table, rows=rows)
 
 
+def without_repeats(table: Table, caption: str) -> tuple[Table, str]:
+    """A column of words that are the same in every row moves into the caption."""
+    header, *rows = table.texts
+    is_of_tests = not table.estimates
+    same = [
+        at
+        for at, name in enumerate(header)
+        if (at < table.labels or (is_of_tests and name in ("measure", "test")))
+        and len({row[at] for row in rows}) == 1 < len(rows)
+    ]
+    kept = [at for at in range(len(header)) if at not in same]
+    moved = "; ".join(f"{header[at]}: {rows[0][at]}" for at in same if rows[0][at])
+    narrow = Table(
+        [header[at] for at in kept],
+        [[row[at] for at in kept] for row in table.rows],
+        sum(at < table.labels for at in kept),
+    )
+    return narrow, caption + f" In every row, {moved}." * bool(moved)
+
+
 def sentence(text: str) -> str:
     return text if text.endswith((".", "?", "!")) or not text else f"{text}."
 

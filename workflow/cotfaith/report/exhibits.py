@@ -14,7 +14,13 @@ from cotfaith.kit.names import DisplayNames
 from cotfaith.kit.study import Study
 from cotfaith.kit.views import Axis, View
 from cotfaith.records import Comparison, Estimate
-from cotfaith.report.captions import caption_of, labelled, sentence, with_plain_notes
+from cotfaith.report.captions import (
+    caption_of,
+    labelled,
+    sentence,
+    with_plain_notes,
+    without_repeats,
+)
 from cotfaith.report.comparisons import comparison_table, comparisons_of, odds_chart
 from cotfaith.report.dots import dot_chart
 from cotfaith.report.drawing import Chart, has_letters_for
@@ -122,7 +128,9 @@ def _write(exhibit: Exhibit, figures: Path, tables: Path) -> None:
     caption = f"{sentence(exhibit.view.title)} {exhibit.caption}".replace("`", "")
     write_text(tables / f"{name}.md", as_markdown(table, caption))
     write_text(tables / f"{name}.tex", as_latex(table))
-    write_text(tables / f"{name}.captioned.tex", as_captioned_latex(table, caption, name))
+    write_text(
+        tables / f"{name}.captioned.tex", as_captioned_latex(*without_repeats(table, caption), name)
+    )
     if exhibit.chart:
         write_figure(exhibit.chart, figures / name)
 

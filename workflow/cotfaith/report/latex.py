@@ -152,7 +152,11 @@ def as_captioned_latex(table: Table, caption: str, name: str) -> str:
     height = sum(max(map(len, row)) for row in rows) + len(blocks)
     height += len(_note_lines(table, blocks[0])) + len(_wrapped(caption, _WIDTH))
     if height <= _MOST_LINES_IN_FLOAT:
-        parts = [r"\begin{table*}[tp]\centering\sloppy", heading, as_latex(table) + r"\end{table*}"]
+        parts = [
+            r"\begin{table*}[tp]\centering\sloppy",
+            heading + r"\medskip",
+            as_latex(table) + r"\end{table*}",
+        ]
         return "\n".join([*parts, ""])
     lines = [r"\begingroup\sloppy\setlength{\LTcapwidth}{\linewidth}"]
     for index, block in enumerate(blocks):
