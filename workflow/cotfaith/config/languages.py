@@ -19,7 +19,7 @@ _Word = Annotated[str, Field(pattern=r"^\S(?:.*\S)?$")]
 
 
 class Language(Section):
-    """The keys are explained in docs/languages.md."""
+    """The keys are explained in docs/methods/multilingual.md."""
 
     code: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,19}$")
     name: str
