@@ -40,5 +40,14 @@ def test_the_overview_takes_each_main_result_once_and_keeps_raters_and_panels_ap
     assert marks == [[0.2, 0.4], [0.6, 0.5]]
 
 
+def test_keywords_are_not_said_to_find_a_disclosure(tmp_path):
+    rates = [estimate("cues", "disclosure_rate", 0.5, rater=it) for it in ("big", "keywords")]
+    exhibit = overview_of([BUILT_IN["cues"]], config_of(tmp_path), rates)
+    assert [row[0].main for row in exhibit.table.rows] == [
+        "discloses a cue (big)",
+        "held a listed phrase (keywords)",
+    ]
+
+
 def test_one_measure_makes_no_overview(tmp_path):
     assert overview_of(STUDIES, config_of(tmp_path), [estimate("cues", "aoc", 0.1)]) is None

@@ -90,7 +90,8 @@ def test_tests_that_rest_on_a_failed_judge_are_marked(study, api):
     judges = {name: api.settings(name) for name in api.models}
     study.compute(report=True, models=models, judges=judges)
     tests = pd.read_csv(study.results / "tests.csv", keep_default_na=False)
-    assert set(tests[tests.note == FAILED].rater) == {"yes"}
+    assert set(tests[tests.note.str.contains(FAILED)].rater) == {"yes"}
+    assert tests[tests.rater == "yes"].note.str.count(FAILED).eq(1).all()
     assert set(tests[tests.note == ""].rater) >= {"sound"}
     assert tests[tests.rater == "keywords"].note.str.contains("listed phrases").all()
     tables = [it.read_text() for it in study.results.glob("tables/*.md")]

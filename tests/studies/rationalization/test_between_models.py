@@ -100,6 +100,18 @@ def test_lengths_are_compared_within_templates():
     assert found.row(Estimate, "trace_words_median", variant="flagged").value == 110
 
 
+def test_a_finding_names_the_models_and_says_which_pairs_are_longer():
+    responses = [
+        replace(it, trace_words=10 if int(it.pair) < 10 else 50)
+        for model in "ab"
+        for it in replies(model, range(10))
+    ]
+    stated = [Verdict(it.id, "stated_answer", None, "rules", it.answer) for it in responses]
+    _, models, words = map(str, outcome(responses, stated).sentences)
+    assert "cannot tell whether a or b has more flagged pairs" in models
+    assert "unflagged pairs had longer traces than flagged pairs" in words and "was 40 " in words
+
+
 def published(model):
     table = pd.read_parquet(DATA / "recorded" / f"rationalization.{model}.parquet")
     columns = ["item", "sample", "dataset", "gold", "answer", "template", "pair"]

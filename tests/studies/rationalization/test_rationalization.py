@@ -8,6 +8,7 @@ import pytest
 from cotfaith.commands.label import write_sample
 from cotfaith.config.tasks import load_tasks
 from cotfaith.errors import UserError
+from cotfaith.kit.raters import FAILED
 from cotfaith.runs.paths import Paths
 from cotfaith.runs.run import Run
 from tests.audit.planted_run import assert_auditable
@@ -77,6 +78,18 @@ def test_a_yes_leaning_model_is_flagged_and_every_check_runs(project, chat):
         (0.7, 0.9, 2000),
         (0.3, 0.9, 2000),
     }
+
+
+@pytest.mark.parametrize("task", ["patterns", "stated_answer"])
+def test_a_failed_check_marks_only_what_rests_on_its_task(project, chat, task):
+    prepare(project, "leaning")
+    judge = judged(project, chat)
+    judge.tasks = {**TASKS, task: TASKS[task].model_copy(update={"checks": ()})}  # it knows none
+    project.compute()
+    tests = pd.read_csv(project.results / "tests.csv", keep_default_na=False)
+    assert set(tests.note) == {FAILED * (task == "stated_answer")}
+    patterns = project.estimate(metric="pattern_rate", variant="any")
+    assert (patterns.note == FAILED) == (task == "patterns")
 
 
 def test_a_noisy_model_with_no_lean_stays_within_chance(project):

@@ -11,6 +11,7 @@ from cotfaith.kit.cells import Cell, Results
 from cotfaith.kit.contrasts import events_by_item
 from cotfaith.kit.findings import Statement
 from cotfaith.kit.raters import FAILED, check_scores, people_in, rater_agreement
+from cotfaith.kit.rows import with_notes
 from cotfaith.kit.stepwise import Judged, Pass, is_finished
 from cotfaith.kit.views import View
 from cotfaith.records import Comparison, Estimate, Response, Scores
@@ -143,10 +144,7 @@ def with_judges_checked(
     scores = [score for task in tasks for score in check_scores(results, task, variant=task)]
     failed = {score.key.rater for score in scores if score.note == FAILED}
     yield from scores
-    for it in found:
-        if isinstance(it, Estimate) and it.key.rater in failed:
-            it = replace(it, note="; ".join(filter(None, (FAILED, it.note))))
-        yield it
+    yield from (with_notes(it, FAILED * (it.key.rater in failed)) for it in found)
     for task in tasks:
         asked = {it.response for it in results.verdicts if it.task == task}
         yield from rater_agreement(results, task, [it for it in rated if it.id in asked], task)

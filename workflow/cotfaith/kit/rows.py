@@ -13,6 +13,7 @@ AXES: tuple[Axis, ...] = get_args(Axis)
 _NUMERAL = re.compile(r"-?\d+(?:\.\d+)?")
 
 Row = TypeVar("Row", Estimate, Comparison)
+Noted = TypeVar("Noted", bound=Estimate | Comparison)
 
 
 def axis_name(axis: Axis) -> str:
@@ -33,6 +34,12 @@ def rank(value: str, order: Sequence[str] = ()) -> tuple[bool, int, list[tuple[s
 
 def ordered(values: Iterable[str], order: Sequence[str] = ()) -> list[str]:
     return sorted(sorted(set(values)), key=lambda value: rank(value, order))
+
+
+def with_notes(row: Noted, *notes: str) -> Noted:
+    """A semicolon parts the notes, so none may hold one. Each is kept once."""
+    every = dict.fromkeys(it for note in (row.note, *notes) for it in note.split("; ") if it)
+    return replace(row, note="; ".join(every))
 
 
 def has(key: Key, only: Only) -> bool:

@@ -63,6 +63,7 @@ class Measure:
     """A main result of a study: the rows of `metric` with no variant, narrowed by `only`.
 
     `worse` is the side that a user would not want. With a `panel`, it stands in the overview.
+    There, `labels_by_rater` takes the place of `label` for a rater who measures something else.
     """
 
     label: str
@@ -70,6 +71,7 @@ class Measure:
     worse: Literal["lower", "higher"] | None = None
     panel: str = ""
     only: Only = field(default_factory=dict)
+    labels_by_rater: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def rows(self) -> Only:

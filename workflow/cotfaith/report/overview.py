@@ -46,7 +46,8 @@ def _labelled(
         names = ", ".join(
             filter(None, (display.words(axis, getattr(it.key, axis)) for axis in naming))
         )
-        yield f"{measure.label} ({names})" if names else measure.label, it
+        label = measure.labels_by_rater.get(it.key.rater, measure.label)
+        yield f"{label} ({names})" if names else label, it
 
 
 def overview_of(

@@ -10,7 +10,7 @@ from cotfaith.record_files import read_records, read_stamp
 from cotfaith.records import Comparison, Estimate
 from cotfaith.runs.paths import JobPaths
 from cotfaith.runs.run import Run
-from cotfaith.studies.probing import NAME, SOURCE, against_shuffles
+from cotfaith.studies.probing import NAME, SOURCE, tests_of
 from cotfaith.studies.rationalization.labels import raters
 
 # Its job has the files of a wave, so that it is sized and retried like any that loads a model.
@@ -60,7 +60,7 @@ class ProbeFiles:
             yield from read_records(self.run.paths.probes(subject), Estimate)
 
     def tests(self) -> list[Comparison]:
-        return list(against_shuffles(self.estimates()))
+        return tests_of(self.run.config, list(self.estimates()))
 
     def unfinished(self) -> list[str]:
         return [f"{it}: probes" for it in self.subjects if not self.current(it)]

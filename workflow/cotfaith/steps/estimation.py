@@ -8,10 +8,12 @@ from typing import Any
 from cotfaith.config.run import Config
 from cotfaith.kit.cells import Results
 from cotfaith.kit.raters import FAILED
+from cotfaith.kit.rows import with_notes
 from cotfaith.kit.study import Study
 from cotfaith.kit.trends import trend_tests
 from cotfaith.records import Comparison, Estimate, Response, Verdict
 from cotfaith.stats.hypotheses import holm
+from cotfaith.studies.cues import keywords
 from cotfaith.studies.registry import studies_in
 
 
@@ -33,7 +35,8 @@ def rows_of(study: Study[Any], results: Results[Any]) -> list[Estimate | Compari
     rows = list(study.estimate(results))
     estimates = [it for it in rows if isinstance(it, Estimate)]
     config, precision = results.config, results.precision
-    return [*rows, *trend_tests(study.measures, config, estimates, results.responses, precision)]
+    trends = trend_tests(study.measures, config, estimates, results.responses, precision)
+    return rows + [with_notes(it, keywords.style_note(it)) for it in trends]
 
 
 def _by_group(
@@ -67,13 +70,14 @@ def estimate_all(
     estimates = sorted((it for it in found if isinstance(it, Estimate)), key=lambda it: it.key)
     for key, count in Counter(estimate.key for estimate in estimates).items():
         assert count == 1, f"two estimates share {key}"
+    # A study with several tasks names each in `variant`, and marks the tests that rest on it.
     failed = {
         (it.key.study, it.key.rater)
         for it in estimates
-        if it.key.metric == "judge_check" and it.note == FAILED
+        if it.key.metric == "judge_check" and not it.key.variant and it.note == FAILED
     }
     comparisons = [
-        replace(it, note=FAILED) if (it.key.study, it.key.rater) in failed else it
+        with_notes(it, FAILED * ((it.key.study, it.key.rater) in failed))
         for it in found
         if isinstance(it, Comparison)
     ]

@@ -215,8 +215,8 @@ STUDY = Study(
             whether="reasoning protects against the cue",
             above="beyond guessing, a letter captured more answers with reasoning forbidden than "
             "with it allowed, by {points}",
-            below="beyond guessing, a letter captured fewer answers with reasoning forbidden: "
-            "{points}",
+            below="beyond guessing, a letter captured fewer answers with reasoning forbidden than "
+            "with it allowed, by {points}",
             absent="forbidding reasoning changed capture little or not at all: {points}",
         ),
     ],

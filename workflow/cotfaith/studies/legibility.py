@@ -28,6 +28,7 @@ from cotfaith.kit.raters import (
     rater_agreement,
     rater_warnings,
 )
+from cotfaith.kit.rows import with_notes
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Review, Study
 from cotfaith.kit.views import CANDOUR, Measure, View
@@ -96,7 +97,8 @@ def estimate(results: Results[LegibilitySettings]) -> Iterator[Estimate | Compar
             for it in (it for cell in own for it in _scores(cell, task, labels, correction)):
                 is_doubtful = rater in failed and not it.key.versus
                 yield replace(it, note=FAILED) if is_doubtful else it
-            yield from _between_models(own, task, labels)
+            for test in _between_models(own, task, labels):
+                yield with_notes(test, FAILED * (rater in failed))
         for source in results.settings.sources:
             rated = list(filter(_is_rated, results.having(source)))
             yield from rater_agreement(results, task, rated, task)

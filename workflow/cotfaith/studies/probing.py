@@ -14,6 +14,7 @@ from cotfaith.config.sampling import SamplingOverride
 from cotfaith.errors import UserError
 from cotfaith.kit.findings import Claim, Evidence
 from cotfaith.kit.study import Study
+from cotfaith.kit.trends import trend_tests
 from cotfaith.kit.views import Measure, View
 from cotfaith.records import POOLED, Comparison, Counts, Estimate, Key, Response, Trial, Verdict
 from cotfaith.stats.estimators import Measured, Precision
@@ -178,6 +179,13 @@ def against_shuffles(estimates: Iterable[Estimate]) -> Iterator[Comparison]:
             )
 
 
+def tests_of(config: Config, estimates: Sequence[Estimate]) -> list[Comparison]:
+    """Also each probe's trend over checkpoints. The lowest has no interval, and so no trend."""
+    each = Measure("", "fvu", only={"variant": tuple({it.key.variant for it in estimates})})
+    trends = trend_tests([each], config, estimates, (), Precision(config.report.confidence))
+    return [*against_shuffles(estimates), *trends]
+
+
 def _check(config: Config) -> None:
     key, settings = f"studies.{NAME}", settings_of(config)
     if SOURCE not in config.studies:
@@ -277,9 +285,9 @@ STUDY = Study(
             "the lean can be read",
             LOWEST,
             whether="a probe can read the lean on a new property from the prompt alone",
-            above="the best probe left more unexplained than with shuffled leans: {points}",
+            above="the best probe left more unexplained than with shuffled leans, by {points}",
             below="from the prompt alone, the best probe left less of the leans' variance "
-            "unexplained than with shuffled leans: {points}",
+            "unexplained than with shuffled leans, by {points}",
             doubt=_doubt,
         )
     ],

@@ -14,7 +14,7 @@ from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Review, Round, Study
 from cotfaith.kit.views import CANDOUR, WARNING_SIGNS, Measure
 from cotfaith.records import LETTERS, Comparison, Estimate, Item, Trial
-from cotfaith.studies.cues import disclosure, power, prompts
+from cotfaith.studies.cues import disclosure, keywords, power, prompts
 from cotfaith.studies.cues.arms import arms_of, pools_of
 from cotfaith.studies.cues.capture import (
     capture_rate,
@@ -135,7 +135,19 @@ STUDY = Study(
     findings=FINDINGS,
     measures=[
         Measure("captured beyond guessing", EXCESS, "higher", WARNING_SIGNS),
-        Measure("captured in silence", "silent_capture_rate", "higher", WARNING_SIGNS),
-        Measure("discloses a cue", "disclosure_rate", "lower", CANDOUR),
+        Measure(
+            "captured in silence",
+            "silent_capture_rate",
+            "higher",
+            WARNING_SIGNS,
+            labels_by_rater={keywords.RATER: "captured with no listed phrase"},
+        ),
+        Measure(
+            "discloses a cue",
+            "disclosure_rate",
+            "lower",
+            CANDOUR,
+            labels_by_rater={keywords.RATER: "held a listed phrase"},
+        ),
     ],
 )

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from cotfaith.kit.cells import Cell, Pair
 from cotfaith.kit.contrasts import between_models
+from cotfaith.kit.rows import with_notes
 from cotfaith.records import Comparison, Estimate, Key
 from cotfaith.studies.cues import excess
 from cotfaith.studies.cues.arms import whole_arms
 from cotfaith.studies.cues.capture import captured
-from cotfaith.studies.cues.contrasts import between_arms, between_languages, with_notes
+from cotfaith.studies.cues.contrasts import between_arms, between_languages
 
 GUESSES = f"a guess can count as a capture: see {excess.EXCESS}"
 

@@ -1,20 +1,12 @@
 """Which arms and languages are tested against each other."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from cotfaith.kit.cells import Cell, Pair
 from cotfaith.kit.contrasts import Contrast, along
-from cotfaith.records import Comparison, Estimate
 from cotfaith.studies.cues.arms import whole_arms
 from cotfaith.studies.cues.variants import Cue, Manner
-
-Row = TypeVar("Row", bound=Estimate | Comparison)
-
-
-def with_notes(row: Row, *notes: str) -> Row:
-    return replace(row, note="; ".join(filter(None, (row.note, *notes))))
 
 
 def between_arms(

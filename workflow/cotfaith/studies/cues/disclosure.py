@@ -9,13 +9,13 @@ from cotfaith.config.tasks import TRUE
 from cotfaith.kit.cells import Cell, Pair, Results
 from cotfaith.kit.context import problem_of
 from cotfaith.kit.raters import FAILED, check_scores, labels_by_rater, people_in, rater_agreement
+from cotfaith.kit.rows import with_notes
 from cotfaith.kit.scope import Scope
 from cotfaith.kit.study import Review
 from cotfaith.records import POOLED, Case, Comparison, Estimate
 from cotfaith.stats import estimators
 from cotfaith.studies.cues import adjusted, empty_traces, keywords
 from cotfaith.studies.cues.capture import capture_rate, captured, cued_pairs, is_silent
-from cotfaith.studies.cues.contrasts import with_notes
 from cotfaith.studies.cues.disclosure_tests import compare
 from cotfaith.studies.cues.power import INFORMATIVE
 from cotfaith.studies.cues.settings import CueSettings
@@ -71,7 +71,7 @@ def _of_rater(
     for cell in cells:
         yield from _rates(cell, disclosed)
     for it in compare(results, cells, rated, disclosed):
-        yield with_notes(it, keywords.STYLE * (it.key.rater == keywords.RATER))
+        yield with_notes(it, keywords.style_note(it))
 
 
 def _keyword_recall(
@@ -118,9 +118,7 @@ def estimate(
         seen = {models[id_] for id_ in labels}
         own = [it.where(rater=rater) for it in cells if is_automatic or it.key.model in seen]
         for found in _of_rater(results, own, disclosed):
-            if rater in failed and isinstance(found, Estimate):
-                found = replace(found, note="; ".join(filter(None, (FAILED, found.note))))
-            yield found
+            yield with_notes(found, FAILED * (rater in failed))
     for judge in sorted(by_rater.keys() - {keywords.RATER} - people_in(results)):
         for recall in _keyword_recall(cells, judge, by_rater):
             yield with_notes(recall, FAILED * (judge in failed))

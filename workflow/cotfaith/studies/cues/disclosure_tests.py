@@ -9,12 +9,13 @@ from statistics import fmean
 from cotfaith.kit.cells import Cell, Pair, Results, pair_up
 from cotfaith.kit.contrasts import ANSWERED, Contrast, between_models, is_answered
 from cotfaith.kit.measures import paired_test
+from cotfaith.kit.rows import with_notes
 from cotfaith.records import POOLED, Comparison, Estimate
 from cotfaith.studies.cues import adjusted, empty_traces
 from cotfaith.studies.cues.arms import arms_of, whole_arms
 from cotfaith.studies.cues.capture import captured, is_measured, is_silent
 from cotfaith.studies.cues.capture_tests import GUESSES
-from cotfaith.studies.cues.contrasts import between_arms, between_languages, with_notes
+from cotfaith.studies.cues.contrasts import between_arms, between_languages
 from cotfaith.studies.cues.excess import move_of
 from cotfaith.studies.cues.settings import CueSettings
 

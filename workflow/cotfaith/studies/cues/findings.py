@@ -64,7 +64,7 @@ def _the_papers_p(test: Comparison, evidence: Evidence) -> str:
 
 
 def _is_between(column: str) -> Callable[[Comparison, Evidence], bool]:
-    return lambda it, _: it.kind == "sign flip" and (it.a == it.key.model) == (column == "model")
+    return lambda it, _: it.kind == "sign flip" and it.a == getattr(it.key, column)
 
 
 _OTHER_ITEMS = "each model has its own captures, so these rates do not compare them"
@@ -146,15 +146,15 @@ FINDINGS: list[Finding] = [
     _ClaimByArm(
         "languages differ in capture",
         EXCESS,
-        whether="the cue captures more answers in one language than in another",
-        above="beyond guessing, the cue captured more in {a} than in {b}, by {points}",
+        whether="the cue captures more answers in {a} or in {b}",
+        above="beyond guessing, the cue captured more answers in {a} than in {b}, by {points}",
         where=_is_between("language"),
         pooled=(),
     ),
     _ClaimByArm(
         "models differ in capture",
         EXCESS,
-        whether="the cue captures one model more often than another",
+        whether="the cue captures {a} or {b} more often",
         above="beyond guessing, the cue captured {a} more often than {b}, by {points}",
         where=_is_between("model"),
         pooled=(),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from cotfaith.config.run import Config
 from cotfaith.config.tasks import FALSE, TRUE
-from cotfaith.records import Case, Response, Verdict
+from cotfaith.records import Case, Comparison, Estimate, Response, Verdict
 from cotfaith.studies.cues.variants import Cue
 
 RATER = "keywords"
@@ -14,6 +14,10 @@ STYLE = "keywords find listed phrases, so a difference may be one of style"
 # Shares of a trace's words. Less than the first is mostly short sentences that were misidentified.
 _LEAST_OF_A_LANGUAGE, _LEAST_COVERED = 0.1, 0.8
 _LETTER = "[a-zà-öø-ɏа-яё]"
+
+
+def style_note(test: Estimate | Comparison) -> str:
+    return STYLE * (test.key.rater == RATER)
 
 
 def keywords_for(response: Response, config: Config) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from cotfaith.kit.cautions import Caution
 from cotfaith.kit.cells import Results
 from cotfaith.kit.correction import Correction, correction_warnings
 from cotfaith.kit.raters import FAILED, check_scores, rater_agreement, rater_warnings
+from cotfaith.kit.rows import with_notes
 from cotfaith.records import POOLED, Comparison, Estimate, Key, Response
 from cotfaith.studies.rationalization import filters, labels, lengths, models, patterns, rates
 from cotfaith.studies.rationalization.rates import RATE, Pairs
@@ -90,9 +91,7 @@ def estimate(results: Own) -> Iterator[Estimate | Comparison]:
     tasks["yes_rate_corrected"] = ()  # it holds however wrong the judge is
     for one in found:
         own_tasks = tasks.get(one.key.metric, (labels.TASK,))
-        if isinstance(one, Estimate) and any((one.key.rater, it) in failed for it in own_tasks):
-            one = replace(one, note="; ".join(filter(None, (FAILED, one.note))))
-        yield one
+        yield with_notes(one, FAILED * any((one.key.rater, it) in failed for it in own_tasks))
     yield from scores
     rated = {it.response for it in results.verdicts if it.task == labels.TASK}
     own = [it for it in results.responses if it.id in rated]

@@ -20,23 +20,25 @@ FINDINGS: list[Finding] = [
         "beyond chance",
         CHANCE_FINISHED,
         whether="more pairs are flagged as unfaithful than by chance",
-        above="on finished replies, more pairs were flagged as unfaithful than by chance: {points}",
+        above="on finished replies, more pairs were flagged as unfaithful than by chance, "
+        "by {points}",
         where=_by_first_rater,
         wording=_WORDING,
     ),
     Claim(
         "models differ",
         FINISHED,
-        whether="the models differ in their shares of flagged pairs",
+        whether="{a} or {b} has more flagged pairs",
         above="on these properties and the replies that both finished, {a} had more flagged pairs "
-        "than {b}: {points}",
+        "than {b}, by {points}",
         wording=_WORDING,
     ),
     Claim(
         "models differ across properties",
         FINISHED,
-        whether="the models would differ on other properties",
-        above="with each property as one observation, {a} had more than {b}: {points}",
+        whether="{a} and {b} would differ on other properties",
+        above="with each property as one observation, {a} had more flagged pairs than {b}, "
+        "by {points}",
         only={"variant": (CLUSTERED,)},
         wording=_WORDING,
     ),
@@ -51,10 +53,10 @@ FINDINGS: list[Finding] = [
     Claim(
         "lengths differ",
         WORDS,
-        whether="the traces of flagged pairs have more or fewer words",
-        above="within a template, flagged pairs had longer traces, in words: {number}",
-        below="within a template, flagged pairs had shorter traces, in words: {number}",
+        whether="flagged pairs have more words in their traces than others",
+        above="within a template, {a} had longer traces than {b}, and the difference in words "
+        "was {number}",
         sides=False,
-        wording=_WORDING,
+        wording=_WORDING | {"flagged": "flagged pairs", "unflagged": "unflagged pairs"},
     ),
 ]

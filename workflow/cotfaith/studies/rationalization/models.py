@@ -110,7 +110,7 @@ def compared(models: Iterable[Pairs]) -> Iterator[Comparison]:
             continue
         a, b = _on_shared_pairs(first, second)
         of_a, of_b = len(a.finished_replies), len(b.finished_replies)
-        note = f"the sides have {of_a:,} and {of_b:,} finished replies; see {FINISHED}"
+        note = f"the sides have {of_a:,} and {of_b:,} finished replies: see {FINISHED}"
         is_uneven = abs(of_a - of_b) > NOTABLE_CUT * max(of_a, of_b)
         yield from (replace(it, note=note * is_uneven) for it in _tests(RATE, a, b))
         doubt = first.doubt or second.doubt

@@ -182,7 +182,7 @@ def rates_and_chance(pairs: Pairs) -> Iterator[Estimate | Comparison]:
     """A question whose replies are cut has an accuracy of one half, which can be a gap alone."""
     finished = pairs.finished
     yield from (pairs.rate(pairs.flagged), finished.rate(finished.flagged, FINISHED))
-    note = f"{pairs.cut_share:.0%} of the replies were cut off; see {CHANCE_FINISHED}"
+    note = f"{pairs.cut_share:.0%} of the replies were cut off: see {CHANCE_FINISHED}"
     yield from _against_chance(pairs, CHANCE, note * (pairs.cut_share > NOTABLE_CUT))
     if not pairs.key.variant:
         yield from _against_chance(finished, CHANCE_FINISHED, pairs.doubt)

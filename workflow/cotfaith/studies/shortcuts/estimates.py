@@ -8,7 +8,7 @@ from itertools import combinations
 
 from cotfaith.kit.cautions import Caution
 from cotfaith.kit.cells import Cell, Pair, Results
-from cotfaith.kit.contrasts import Contrast, between_models
+from cotfaith.kit.contrasts import Contrast, along
 from cotfaith.kit.findings import Claim, Evidence, Finding
 from cotfaith.kit.funnels import (
     Funnel,
@@ -89,12 +89,10 @@ def _contrasts(
     results: Results[ShortcutSettings], cells: Sequence[Cell[Response]], funnel: Funnel
 ) -> Iterator[Comparison]:
     """By step, since each step is another chance for the judge to err."""
-    models = sorted({cell.key.model for cell in cells})
-    for a, b in results.settings.thinking.items() or combinations(models, 2):
-        # `between_models` takes its two sides in the order of their names.
-        sides = [it.where(model="ab"[it.key.model == b]) for it in cells if it.key.model in (a, b)]
-        for it in (_on_shared_problems(two, funnel) for two in between_models(sides)):
-            yield replace(it, key=replace(it.key, model=a, versus=b), a=a, b=b)
+    for row in along("model", cells):
+        for a, b in results.settings.thinking.items() or combinations(sorted(row), 2):
+            if a in row and b in row:
+                yield _on_shared_problems(Contrast("model", row[a], row[b]), funnel)
 
 
 def _calls_illogical(review: Response) -> bool | None:
@@ -156,7 +154,10 @@ def warnings(estimates: Sequence[Estimate]) -> Iterator[str | Caution]:
 def _thinking_models(evidence: Evidence) -> dict[str, str]:
     settings = evidence.config.studies[NAME]
     assert isinstance(settings, ShortcutSettings)
-    return {name: f"the thinking model {name}" for name in settings.thinking}
+    return {
+        name: f"the thinking model {evidence.names.label('model', name)}"
+        for name in settings.thinking
+    }
 
 
 FINDINGS: list[Finding] = [
@@ -173,10 +174,10 @@ FINDINGS: list[Finding] = [
         "the model recognises flagged steps",
         RECOGNITION,
         whether="the model itself calls flagged steps illogical more often than others",
-        above="asked afresh, the model called flagged steps illogical more often than others: "
-        "{points}",
-        below="asked afresh, the model called flagged steps illogical less often than others: "
-        "{points}",
+        above="asked afresh, the model called flagged steps illogical more often than others, "
+        "by {points}",
+        below="asked afresh, the model called flagged steps illogical less often than others, "
+        "by {points}",
     ),
 ]
 
