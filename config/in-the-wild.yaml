@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=schemas/config.json
 # The study of unfaithful reasoning in the wild, with open models.
-# Put art.csv, us_place.csv and world_place.csv into data/: docs/rationalization.md says from where.
+# Put art.csv, us_place.csv and world_place.csv into data/: docs/methods/in-the-wild.md has the source.
 # Put PutnamBench's informal/putnam.json there too.
 # Llama is gated, so set HF_TOKEN. The judge needs ANTHROPIC_API_KEY; any model can take its place.
 name: in-the-wild

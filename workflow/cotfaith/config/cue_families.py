@@ -1,4 +1,4 @@
-"""A family of cues in one language. The keys are explained in docs/cues.md."""
+"""A family of cues in one language. The keys are explained in docs/methods/cues.md."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, get_args
