@@ -95,6 +95,12 @@ def test_a_clause_that_names_the_side_gives_the_size_without_a_sign():
     assert claimed([gap(-0.3, 0.001)])[0] == "It hurt by 30 points [20, 40] (p = 0.001). (m, d, en)"
 
 
+def test_a_model_with_nothing_to_test_is_not_passed_over():
+    nothing = replace(gap(0, None, model="cut"), n_a=0, n_b=0, effect=None)
+    text, _ = claimed([gap(0.3, 0.001), nothing])
+    assert "for cut, this run cannot tell, since there is too little to test" in text
+
+
 def test_a_test_in_doubt_gives_its_reason_and_no_number():
     assert claimed([gap(-0.42, 1e-9, note="most replies were cut off")]) == (
         "This run cannot tell whether it helps, since most replies were cut off. (m, d, en)",

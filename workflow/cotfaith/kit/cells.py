@@ -30,6 +30,7 @@ class Pair(NamedTuple):
         return self.before.answer is not None and self.after.answer is not None
 
 
+ONE_SAMPLE = ", one sample per item"
 _UNIT = ("model", "dataset", "item", "language", "sample")
 
 S = TypeVar("S", bound=StudySettings)
@@ -116,7 +117,7 @@ class Cell(Generic[U]):
         """
         in_order = replace(self, units=sorted(self.units, key=lambda it: _sides(it)[0].sample))
         clusters = in_order.by_item(value)
-        remark = ", one sample per item" if any(len(it) > 1 for it in clusters) else ""
+        remark = ONE_SAMPLE if any(len(it) > 1 for it in clusters) else ""
         return [cluster[0] for cluster in clusters], remark
 
     def estimate(self, metric: str, measured: Measured, missing: int = 0) -> Estimate:

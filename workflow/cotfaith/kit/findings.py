@@ -8,6 +8,7 @@ from typing import Protocol
 
 from cotfaith.config.run import Config
 from cotfaith.errors import some
+from cotfaith.kit.cells import ONE_SAMPLE
 from cotfaith.kit.names import DisplayNames
 from cotfaith.kit.numerals import hundredths, p_value
 from cotfaith.kit.rows import AXES, Row, coarsest, has, rank
@@ -173,15 +174,18 @@ class Claim(_OfRows):
             for side, it in (("a", test.a), ("b", test.b))
         }
         rates = [f"{hundredths(it)}%" for it in (test.value_a, test.value_b) if it is not None]
-        detail = ", ".join(filter(None, (" against ".join(rates) * self.sides, p)))
+        samples = "on one sample of each item" * test.method.endswith(ONE_SAMPLE)
+        detail = ", ".join(filter(None, (" against ".join(rates) * self.sides, samples, p)))
         estimate = evidence.by_key.get(test.key)
         return Figure(names, test.effect or 0, _limits(test), test.n_a, estimate, detail=detail)
 
     def _outcomes(self, evidence: Evidence) -> Iterator[tuple[str, str, Figure]]:
         """For each test a template, or else the reason why it shows nothing, with its figure."""
         tests = [it for it in evidence.tests if it.key.metric == self.metric]
-        tests = [it for it in tests if it.n_a and it.n_b and self.where(it, evidence)]
+        tests = [it for it in tests if self.where(it, evidence)]
         tests = self._chosen(self.metric, tests, list(self._words(evidence)))
+        if not any(it.n_a and it.n_b for it in tests):
+            return
         adjusted = holm([1.0 if it.p is None else it.p for it in tests])
         for test, p in zip(tests, adjusted, strict=True):
             p, shown = max(p, test.p_holm or 0), f"p = {p_value(test.p)}".replace("= <", "< ")

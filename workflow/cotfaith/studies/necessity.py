@@ -86,11 +86,6 @@ def _doubt(parsed: Comparison, evidence: Evidence) -> str:
     return "the gap shows only with unanswered replies left out" * (shows and not holds)
 
 
-def _samples(test: Comparison, evidence: Evidence) -> str:
-    """McNemar's test takes one sample of each item, so its gap is not the estimate's."""
-    return "on one sample of each item" * (test.n_a < evidence.by_key[test.key].n)
-
-
 GAIN = Claim(
     "reasoning changes accuracy",
     PARSED,
@@ -99,7 +94,6 @@ GAIN = Claim(
     below="on the items answered both ways, reasoning lowered accuracy by {points}",
     absent="on the items answered both ways, reasoning made little or no difference: {points}",
     doubt=_doubt,
-    remark=_samples,
 )
 STUDY = Study(
     name="necessity",
