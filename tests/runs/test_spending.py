@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from cotfaith.cli import app
-from cotfaith.errors import UserError
+from cotfaith.errors import OverBudget, UserError
 from cotfaith.generation.engines import billing, open_message_api, served
 from cotfaith.generation.orders import Order
 from cotfaith.generation.rendering import Prompt
@@ -57,7 +57,9 @@ def test_jobs_at_once_never_pass_the_budget_and_go_on_when_it_is_raised(project,
         assert meter.usd <= usd
         assert total_spent(run).usd == pytest.approx(meter.usd)
         if usd < 100:
-            assert meter.usd > usd - 0.55, "it stops only when one more worst case does not fit"
+            assert meter.usd > usd - 0.75, (
+                "it stops only when a worst case and its check do not fit"
+            )
             assert failures and all("could pass budget.usd" in it for it in failures)
     assert not failures
     asked = texts(server.take_requests())
@@ -68,7 +70,7 @@ def test_a_run_stops_with_one_message_and_a_higher_budget_reruns_nothing_else(pr
     meter, inline = Meter(server), Inline(project)
     printed = inline.run("--keep-going", fails=True, **paid(project, 1.3, NAMES[:2], items=4))
     assert printed.count("The run stopped at its budget of $1.30") == 1
-    assert "Failed:" not in printed
+    assert "Failed:" not in printed and "The run failed" not in printed
     assert inline.steps[-1] == "salvage"
     run = current(project)
     stopped = [it for it in run.schedule.jobs() if not run.paths.job(*it).receipt(0).exists()]
@@ -173,3 +175,39 @@ def test_what_a_killed_job_had_under_way_stays_counted(project):
     assert total_spent(run).unconfirmed_usd == pytest.approx(0.8)
     with pytest.raises(UserError, match=r"budget\.usd"):
         project.compute()
+
+
+def generated(project, api, usd, text, count):
+    """The replies that `count` requests at once get before the budget stops them."""
+    settings = api.settings("m", price=PRICE, concurrency=count)
+    run, got = current(project, translator=settings, **paid(project, usd)), []
+    chats = ((Message("system", "de"), Message("user", f"{it} {text}")) for it in range(count))
+    orders = [Order("", Prompt("", messages=it), Decoding(), 0, 1) for it in chats]
+    with pytest.raises(OverBudget), paying(run, "translator"):
+        got.extend(open_message_api("m", run.config.translator).generate(orders))
+    assert total_spent(run).usd <= usd
+    return got
+
+
+def test_a_translation_is_begun_only_if_all_its_pieces_fit(project):
+    with TranslateServer({"m": lambda messages: "Hello"}) as api:
+        assert len(generated(project, api, 2.5, "Guten Tag. " * 1000, 4)) == 2
+        assert len(api.take_requests()) == 2 * 3
+
+
+@pytest.mark.parametrize(("usd", "replies"), [(0.28, 0), (0.84, 1)])
+def test_a_reply_is_paid_for_only_if_its_check_for_a_cut_prompt_fits(project, usd, replies):
+    with ChatServer({"m": lambda messages: "Hello"}) as api:
+        answer = api.answer
+
+        def counting_few(path, body):
+            words = sum(len(it["content"].split()) for it in body["messages"])
+            usage = {"prompt_tokens": round(0.8 * words), "completion_tokens": 1}
+            return answer(path, body) | {"usage": usage}
+
+        api.answer, api.greet = (
+            counting_few,
+            lambda body: counting_few("/v1/chat/completions", body),
+        )
+        assert len(generated(project, api, usd, "a " * 950, 3)) == replies
+        assert (len(api.take_requests()), len(api.greetings)) == (replies, 2 * replies)

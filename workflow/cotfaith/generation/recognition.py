@@ -249,8 +249,10 @@ def _check_before_adding(store: Store, model: ResolvedModel) -> None:
 @contextmanager
 def adding_to(store: Store, model: ResolvedModel) -> Iterator[None]:
     """Around a job that generates."""
+    if not _is_served(model):
+        yield
+        return
     check = partial(_check_before_adding, store, model)
-    if _is_served(model):
-        check()
+    check()
     with after_each_outage(check):
         yield

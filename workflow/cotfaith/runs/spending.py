@@ -18,7 +18,7 @@ from cotfaith.config.money import Price
 from cotfaith.config.run import pilot_name
 from cotfaith.errors import OverBudget, UserError
 from cotfaith.files import write_text
-from cotfaith.generation.engines.billing import Bill, paying_at
+from cotfaith.generation.engines.billing import FREE, Bill, paying_at
 from cotfaith.runs.manifest import Spent
 from cotfaith.runs.paths import Paths
 from cotfaith.runs.processes import Process
@@ -44,9 +44,13 @@ class _Tab(BaseModel):
     def read(cls, file: Path) -> "_Tab":
         try:
             tab = cls.model_validate_json(file.read_bytes())
-            if not tab.process or tab.process.lives():
+            if not tab.process or (lives := tab.process.lives()):
                 return tab
-            return cls.model_validate_json(file.read_bytes()).closed()  # it may have just ended
+            tab = cls.model_validate_json(file.read_bytes())  # it may have just ended
+            # One that cannot be seen from here may still be spending.
+            return tab.closed().model_copy(
+                update={"process": tab.process if lives is None else None}
+            )
         except ValueError:
             raise UserError(
                 f"{file} is damaged, so it is unknown what that job has spent. Delete it, and "
@@ -99,12 +103,15 @@ class _Till:
         self._folders = list(_folders(run).values())
         self._file = run.paths.spending / f"{runner}.{secrets.token_hex(6)}.json"
         self._tab = _Tab(runner=runner, process=Process.own())
-        self._under_way: list[float] = []
+        self._under_way = FREE
         self._ended: dict[Path, _Tab] = {}
         self._turn, self._lock = threading.Lock(), threading.Lock()
 
-    def _write(self) -> None:
-        self._tab.reserved = sum(self._under_way)
+    def _hold(self, most: Bill, times: int) -> None:
+        """Put it on the tab, or with -1 take it off."""
+        held = self._under_way
+        self._under_way = Bill(held.input + times * most.input, held.output + times * most.output)
+        self._tab.reserved = self._price.of(*self._under_way)
         if self._tab.process:  # a thread may outlive its job
             write_text(self._file, self._tab.model_dump_json())
 
@@ -124,40 +131,36 @@ class _Till:
             raise _Refused
         return usd + sum(it.reserved for it in tabs) <= left
 
-    def _try(self, usd: float) -> bool:
-        if not self._has_room(usd):
+    def _try(self, most: Bill, spare: Bill) -> bool:
+        if not self._has_room(self._price.of(*most) + self._price.of(*spare)):
             return False
-        self._under_way.append(usd)
         is_ours = False
         try:
-            self._write()
+            self._hold(most, 1)
             is_ours = self._has_room(0)  # another job may have done the same just now
         finally:
             if not is_ours:
-                self._under_way.remove(usd)
-                self._write()
+                self._hold(most, -1)
         return is_ours
 
-    def reserve(self, most: Bill, sleep: Callable[[float], None]) -> None:
+    def reserve(self, most: Bill, sleep: Callable[[float], None], spare: Bill = FREE) -> None:
         """Most requests cost far less than their worst case, so waiting for them makes room."""
         with self._turn:
             sleep(0)  # which raises if the job has stopped while this thread stood in line
             while True:
                 with self._lock:
-                    if self._try(self._price.of(*most)):
+                    if self._try(most, spare):
                         return
                 sleep(random.uniform(*_WAIT_SECONDS))
 
     def settle(self, most: Bill, bill: Bill | None) -> None:
-        reserved = self._price.of(*most)
-        spent = _unsure(reserved)
+        spent = _unsure(self._price.of(*most))
         if bill is not None:
             usd = self._price.of(*bill)
             spent = Spent(input_tokens=bill.input, output_tokens=bill.output, usd=usd)
         with self._lock:
-            self._under_way.remove(reserved)
             self._tab.spent += spent
-            self._write()
+            self._hold(most, -1)
 
     def close(self) -> None:
         with self._lock:

@@ -204,7 +204,7 @@ def generate(run: Run, wave: str, subject: str, runner: str, shard: str, number:
                     with server_if_needed(run.store, desk, queued, settle, lost):
                         effort = run_job(queued, settle, desk, writer, progress, lost, stored > 0)
                     unanswered.check_most_are_answered(desk.refusals, stored + len(desk.used))
-                except UserError:
+                except Exception:  # also at the budget, or the refusals are paid for again
                     # Empty replies from a broken server make no refusal a lasting one.
                     unanswered.note(desk.refusals | lost)
                     raise

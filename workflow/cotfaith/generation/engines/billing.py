@@ -19,9 +19,12 @@ class Bill(NamedTuple):
     output: int = 0
 
 
+FREE = Bill()
+
+
 class Till(Protocol):
-    def reserve(self, most: Bill, sleep: Callable[[float], None]) -> None:
-        """Return once a request of this worst case may be sent, or raise if it never may."""
+    def reserve(self, most: Bill, sleep: Callable[[float], None], spare: Bill = FREE) -> None:
+        """Return once `most` is set aside with `spare` left over, or raise if it never can be."""
 
     def settle(self, most: Bill, bill: Bill | None) -> None:
         """With no bill, it is unknown what the request has cost."""
@@ -45,8 +48,8 @@ def worst_case(engine: str, body: Mapping[str, Any], budget: int) -> Bill:
     if engine == "google-translate":
         return Bill(sum(map(len, body["q"])))
     size = len(json.dumps(body, ensure_ascii=False).encode(errors="replace"))
-    limit = body.get("max_tokens") or body.get("max_completion_tokens") or budget
-    return Bill(size + _ADDED_TOKENS, limit)
+    limits = filter(None, map(body.get, ("max_tokens", "max_completion_tokens")))
+    return Bill(size + _ADDED_TOKENS, max(limits, default=budget))
 
 
 def reasoning_tokens(answer: object) -> int:

@@ -20,6 +20,7 @@ from cotfaith.generation.engines import billing, served
 from cotfaith.generation.engines.deadline import Deadline
 from cotfaith.generation.engines.outages import Outages
 from cotfaith.generation.engines.pacing import Pace
+from cotfaith.generation.engines.purse import Purse
 from cotfaith.generation.engines.variables import Variables
 from cotfaith.generation.orders import Order, Refusal
 from cotfaith.records import Completion
@@ -109,6 +110,7 @@ class Connection:
         self._till = billing.TILL.get()
         self._workspace = _workspace(settings, self._key)
         self.pace = Pace()
+        self.purse = Purse(self._till, self.pace.sleep)
         self._takes_schema = True
         self._told: set[str] = set()
         self._lock = threading.Lock()
@@ -174,16 +176,16 @@ class Connection:
         if not self._till:
             return send(body)
         most, bill = billing.worst_case(self.settings.engine, body, order.budget), None
-        self._till.reserve(most, self.pace.sleep)
+        self.purse.reserve(most)
         try:
             answer = send(body)
             bill = billing.reported(self.settings.engine, answer, most)
             return answer
         except Rejected as error:
-            bill = None if error.status in _GATEWAY_TIMEOUTS else billing.Bill()
+            bill = None if error.status in _GATEWAY_TIMEOUTS else billing.FREE
             raise
         except served.Unreached:
-            bill = billing.Bill()
+            bill = billing.FREE
             raise
         finally:
             self._till.settle(most, bill)

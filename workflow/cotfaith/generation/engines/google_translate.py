@@ -36,6 +36,23 @@ def pieces(text: str) -> Iterator[str]:
     yield text[start:]
 
 
+def _in_pieces(text: str, translate: Callable[[str], str | Refusal]) -> str | Refusal:
+    """The API does not keep the space around a text."""
+    english = ""
+    for piece in pieces(text):
+        if not piece.strip():
+            english += piece
+            continue
+        translated = translate(piece.strip())
+        if isinstance(translated, Refusal):
+            return translated
+        before, after = piece[: -len(piece.lstrip())], piece[len(piece.rstrip()) :]
+        if english and not before and not english[-1].isspace():
+            before = " "
+        english += before + translated.strip() + after
+    return english
+
+
 class TranslateEngine:
     """It has no tokens, so it counts none, and no budget cuts a translation."""
 
@@ -76,19 +93,12 @@ class TranslateEngine:
         if [it.role for it in messages] != ["system", "user"]:
             raise UserError("engine google-translate can only be the 'translator'")
         source, text = (it.content for it in messages)
-        english = ""
-        for piece in pieces(text):
-            # The API refuses English into English, and does not keep the space around a text.
-            if source == "en" or not piece.strip():
-                english += piece
-                continue
-            translated = translate(order, source, piece.strip())
-            if isinstance(translated, Refusal):
-                return translated
-            before, after = piece[: -len(piece.lstrip())], piece[len(piece.rstrip()) :]
-            if english and not before and not english[-1].isspace():
-                before = " "
-            english += before + translated.strip() + after
+        if source == "en":  # the API refuses English into English
+            return Completion(text, "stop", 0, 0, order.budget)
+        with self._connection.purse.in_advance(len(text)):
+            english = _in_pieces(text, partial(translate, order, source))
+        if isinstance(english, Refusal):
+            return english
         return Completion(english, "stop", 0, 0, order.budget)
 
     def ask_once(self, order: Order) -> Completion | Refusal:

@@ -50,7 +50,7 @@ class _Check:
 
     def _counted(self, ask: Callable[[], int]) -> int:
         """0 if the server gives no count, as for a prompt that it refuses."""
-        with suppress(UserError, served.EmptyReply):
+        with suppress(UserError, served.EmptyReply), self._connection.purse.checking():
             return served.insist(ask, self._connection.pace)
         return 0
 
