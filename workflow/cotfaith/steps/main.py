@@ -14,7 +14,7 @@ from pathlib import Path
 from types import FrameType
 
 from cotfaith.config.base import of_a_file
-from cotfaith.errors import NO_ROOM, Unwritable, UserError
+from cotfaith.errors import NO_ROOM, OVER_BUDGET, Unwritable, UserError
 from cotfaith.kit.plugins import blaming_plugins
 from cotfaith.runs.processes import CONTROLLER, SHOWS_PROGRESS, Process
 from cotfaith.runs.run import Run
@@ -44,6 +44,8 @@ def _log_to(log: Path) -> None:
     terminal = logging.StreamHandler(os.fdopen(os.dup(2), "w", errors="replace"))
     if os.environ.get(SHOWS_PROGRESS):
         terminal.setLevel(logging.WARNING)
+        # The controller tells of a stop at the budget, once for all jobs.
+        terminal.addFilter(lambda record: not record.getMessage().endswith(OVER_BUDGET))
         terminal.setFormatter(logging.Formatter("\r\x1b[K" * os.isatty(2) + "%(message)s"))
     _log.addHandler(terminal)
     try:

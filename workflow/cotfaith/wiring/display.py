@@ -11,7 +11,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from cotfaith.errors import some
 from cotfaith.runs.attempts import read_attempts
 from cotfaith.runs.run import Run
-from cotfaith.wiring.internals import Steps
+from cotfaith.wiring.messages import Steps
 
 _REDRAW_SECONDS = 1
 # A file or a notebook gets a line at a time, and a cluster's file system is asked as seldom.
@@ -35,7 +35,8 @@ class Display:
                 yield f"{job[2]} {job[0]} {done:,}/{requests:,}"
 
     def _doing(self) -> str:
-        return some(self._generating(), 3) or some(sorted({*self._steps.running.values()}), 3)
+        doing = some(self._generating(), 3) or some(sorted({*self._steps.running.values()}), 3)
+        return f"{len(self._steps.failed)} stopped; {doing}" if self._steps.failed else doing
 
     def _show(self) -> None:
         name, steps, console = self._run.config.name, self._steps, Console(stderr=True)
@@ -53,6 +54,7 @@ class Display:
                 bar.update(task, completed=steps.done, total=steps.total, description=self._doing())
 
     def start(self) -> None:
+        self._steps.tells_failures = True
         self._thread.start()
 
     def stop(self) -> None:

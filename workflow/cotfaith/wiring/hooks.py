@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Literal
 
 from cotfaith.cluster.slurm import has_accounting
-from cotfaith.errors import Unwritable, UserError
+from cotfaith.errors import Unwritable, UserError, some
 from cotfaith.runs import refusals, staleness
 from cotfaith.runs.controller import Controller
 from cotfaith.runs.processes import SHOWS_PROGRESS
 from cotfaith.runs.run import Run
+from cotfaith.runs.spending import budget_reached
 from cotfaith.runs.status import what_failed
 from cotfaith.wiring.display import Display
 from cotfaith.wiring.freezing import ON_CLUSTER
@@ -37,9 +38,9 @@ class Hooks:
         self._lost = refusals.lost_requests(run)
         self._due: set[Path] = set()
         self._controller: Controller | None = None
-        steps = snakemake.hush() if os.environ.get(SHOWS_PROGRESS) else None
-        self._display = steps and Display(run, steps)
-        if not steps:
+        self._steps = snakemake.hush() if os.environ.get(SHOWS_PROGRESS) else None
+        self._display = self._steps and Display(run, self._steps)
+        if not self._steps:
             os.environ.pop(SHOWS_PROGRESS, None)
 
     def install(self, lock: Lock) -> None:
@@ -123,4 +124,13 @@ class Hooks:
         log.unlink(missing_ok=True)
         salvage = subprocess.run([sys.executable, *self._launcher, log, "salvage"], check=False)
         kept = f" What did finish is in {paths.report}" * (salvage.returncode == 0)
-        print("", *what_failed(self._run), f"The run failed.{kept}", sep="\n", file=sys.stderr)
+        print("", "\n".join(self._ending()) + kept, sep="\n", file=sys.stderr)
+
+    def _ending(self) -> list[str]:
+        failures = what_failed(self._run)
+        if failures == [budget_reached(self._run)]:
+            return failures
+        if self._steps and self._steps.failed and self._controller:
+            rules = some(sorted({*self._steps.failed.values()}))
+            failures.append(f"Snakemake's own account of {rules} is in {self._controller.log}")
+        return [*failures, "The run failed."]

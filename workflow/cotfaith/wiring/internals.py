@@ -4,11 +4,10 @@ Python lets us set an attribute that a new version has renamed, and results woul
 silence. So every name is listed here, and looked for before any job starts.
 """
 
-import logging
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
 from pkgutil import resolve_name
@@ -18,16 +17,18 @@ import snakemake
 from snakemake.exceptions import WorkflowError
 
 from cotfaith.errors import UserError
+from cotfaith.wiring.messages import Steps
 
 # pyproject.toml allows no other.
 TESTED = "9.27"
 
+_ASK_FOR_OUTPUT = ("verbose", "printshellcmds", "debug_dag", "show_failed_logs")
 _OF_WORKFLOW = (
     *("execute", "_build_dag", "_onstart", "_onsuccess", "_onerror"),
     *("dag", "dag_settings", "scheduler", "executor_plugin", "executor_settings"),
     *("is_main_process", "local_exec", "touch", "current_basedir", "logger_manager.get_logfile"),
-    *("logger_manager.logger", "output_settings.quiet", "output_settings.verbose"),
-    "output_settings.printshellcmds",
+    *("logger_manager.logger", "output_settings.quiet"),
+    *(f"output_settings.{it}" for it in _ASK_FOR_OUTPUT),
     *("modifier.is_module", "modifier.skip_configfile"),
     *("config_settings.config_args", "overwrite_configfiles", "persistence", "dryrun"),
     *("resource_settings.cores", "resource_settings.overwrite_resource_scopes"),
@@ -99,24 +100,6 @@ class FailedJob:
     attempt: int
     wildcards: dict[str, str]
     logs: list[Path]
-
-
-@dataclass
-class Steps:
-    """How far the run's jobs have come. `running` has their rules by id, and is never changed."""
-
-    done: int = 0
-    total: int = 0
-    running: dict[int, str] = field(default_factory=dict)
-
-    def note(self, record: logging.LogRecord) -> None:
-        fields, event = vars(record), getattr(vars(record).get("event"), "name", "")
-        if event == "JOB_INFO":
-            self.running = self.running | {fields["jobid"]: fields["rule_name"]}
-        elif event == "JOB_FINISHED":
-            self.running = {id_: it for id_, it in self.running.items() if id_ != fields["job_id"]}
-        elif event == "PROGRESS":
-            self.done, self.total = fields["done"], fields["total"]
 
 
 class Snakemake:
@@ -214,24 +197,21 @@ class Snakemake:
         self._before("execute", lambda: self._before("_build_dag", force))
 
     def hush(self) -> Steps | None:
-        """Keep all but warnings and errors off the terminal. Snakemake's log still gets them.
+        """Keep Snakemake's chatter off the terminal. Its log still gets it.
 
-        None for a dry run, or if the user has said what is to be printed.
+        None for a dry run, or if the user has said what is to be printed. `cotfaith run` itself
+        gives `--quiet host`.
         """
         steps, workflow = Steps(), self._workflow
         output = workflow.output_settings
-        is_asked = output.verbose or output.printshellcmds or len(output.quiet or ()) > 1
-        if workflow.dryrun or is_asked:
+        is_asked = any(getattr(output, it) for it in _ASK_FOR_OUTPUT)
+        if workflow.dryrun or is_asked or {it.name for it in output.quiet or ()} - {"HOST"}:
             return None
-
-        def is_shown(record: logging.LogRecord) -> bool:
-            steps.note(record)
-            return record.levelno > logging.INFO or str(record.msg).startswith("Nothing to be")
 
         def filter_terminal() -> None:
             for handler in workflow.logger_manager.logger.handlers:
                 if handler.name == "DefaultStreamHandler":
-                    handler.filters.insert(0, is_shown)
+                    handler.filters.insert(0, steps.is_shown)
 
         self._before("execute", filter_terminal)
         return steps
