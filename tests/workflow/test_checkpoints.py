@@ -8,7 +8,7 @@ import pytest
 
 from cotfaith.errors import UserError
 from tests.audit.planted_run import cotfaith, finish
-from tests.support.planted import PlantedServer, Reader, planted
+from tests.support.planted import PlantedServer, Reader, parse, planted
 from tests.support.project import Project
 
 ITEMS = 24
@@ -23,6 +23,13 @@ class Follows(Reader):
     def conclusion(self, asked):
         is_taken = asked.cue and (asked.number + self.start) % 8 < self.count
         return asked.cue if is_taken else asked.gold
+
+
+def mute(model):
+    """Gives no answer on three items of four."""
+    return lambda prompt, seed: (
+        "Hm.\n</think>\n\nWell." if parse(prompt).number % 4 else model(prompt, seed)
+    )
 
 
 def checkpoints(project):
@@ -45,6 +52,12 @@ def trained(tmp_path_factory, think_tokenizer):
             finish(project, name=name, models=own, datasets=datasets, studies={"cues": {}})
         few = {"sums": datasets["sums"] | {"n": 5}}
         finish(project, name="few", datasets=few)
+        for language in ("de", "es"):
+            cues = {"cues": {"languages": ["en", language]}}
+            finish(project, name=language, studies=cues)
+        project.config["studies"] = {"cues": {}}
+        project.server.models["mute"] = mute(project.server.models["rising-2"])
+        finish(project, name="mute", models={"m": project.served("mute")}, datasets=datasets)
         finish(project, name="test", models=models, datasets=datasets)
         with chdir(project.folder):
             yield project
@@ -95,6 +108,9 @@ def test_runs_that_cannot_be_compared_do_not_pass(trained):
     assert "B has only 5 of A's 24 items" in gate("rising-2", "few", "capture_rate=1", fails=True)
     assert "B has no such estimate" in gate("test", "rising-2", "capture_rate=1", fails=True)
     assert "undefined in A" in gate("rising-0", "rising-2", "disclosure_rate=1", fails=True)
+    assert "A pools de, en, and B en, es" in gate("de", "es", "capture_rate=1", fails=True)
+    assert "only 25% of B's responses" in gate("rising-2", "mute", "capture_rate=1", fails=True)
+    assert "write capture_rate=0.05" in gate("few", "few", "capture_rate=5", fails=True)
     assert "Did you mean 'capture_rate'" in gate("few", "few", "capture_rat=1", fails=True)
     assert "known to be worse" in gate("few", "few", "trace_words_median=1", fails=True)
     assert "expected METRIC=MARGIN" in gate("few", "few", "accuracy", fails=True)

@@ -12,7 +12,7 @@ from cotfaith.audit.paired import Change
 from cotfaith.errors import UserError, suggestion
 from cotfaith.kit.originals import ORIGINALS
 from cotfaith.kit.rows import coarsest, has
-from cotfaith.records import Estimate, Key
+from cotfaith.records import POOLED, Estimate, Key, Response
 from cotfaith.studies.registry import studies_in
 
 Side = Literal["lower", "higher"]
@@ -45,7 +45,7 @@ class Limit:
 
     @classmethod
     def read(cls, text: str) -> "Limit":
-        found = re.fullmatch(r"(?:(\w+)\.)?(\w+)=([+-]?)(\d+\.?\d*|\.\d+)", text.strip())
+        found = re.fullmatch(r"(?:([^=]+)\.)?(\w+)=([+-]?)(\d+\.?\d*|\.\d+)", text.strip())
         if not found:
             raise UserError(f"--fail-if-worse {text}: expected METRIC=MARGIN, as in accuracy=0.02")
         sides: dict[str, Side] = {"+": "higher", "-": "lower"}
@@ -91,6 +91,11 @@ def _gated(runs: TwoRuns, limit: Limit) -> dict[Key, Side]:
             f"--fail-if-worse: neither side of {limit.metric} is known to be worse. Write "
             f"{limit.metric}=+{limit.margin:g} if a rise is, or -{limit.margin:g} if a fall is"
         )
+    if limit.margin > 1 and not limit.worse and all(abs(it.value or 0) <= 1 for it in main):
+        raise UserError(
+            f"--fail-if-worse: {limit.metric} is a share, so no run could lose {limit.margin:g}. "
+            f"For {limit.margin:g} points, write {limit.metric}={limit.margin / 100:g}"
+        )
     return {key: side for key, side in sides.items() if side}
 
 
@@ -111,16 +116,31 @@ def _problem(runs: TwoRuns, key: Key) -> str:
     shared = before.keys() & after.keys()
     if any(before[it] != after[it] for it in shared):
         return "items of one id have other gold answers"
-    asked = [_asked(it, run) for it, run in ((before, runs.a), (after, runs.b))]
-    if len(asked[0] & asked[1]) < _LEAST_SHARED * len(asked[0]):
-        return f"B has only {len(asked[0] & asked[1])} of A's {len(asked[0])} items"
+    asked = _asked(old, runs.a), _asked(new, runs.b)
+    items = [{(it.dataset, it.item) for it in own} for own in asked]
+    if len(items[0] & items[1]) < _LEAST_SHARED * len(items[0]):
+        return f"B has only {len(items[0] & items[1])} of A's {len(items[0])} items"
+    languages = [sorted({it.language for it in own}) for own in asked]
+    if languages[0] != languages[1]:
+        return f"A pools {', '.join(languages[0])}, and B {', '.join(languages[1])}"
+    if (usable := _usable(new)) < _LEAST_SHARED * _usable(old):
+        return f"only {usable:.0%} of B's responses have an answer and a verdict"
     return ""
 
 
-def _asked(golds: dict[tuple[str, str, str], str], run: Finished) -> set[tuple[str, str]]:
-    """All items of an estimate's data sets, since a rate of captures rests on only some."""
-    datasets = {dataset for dataset, _, _ in golds}
-    return {(it.dataset, it.item) for it in run.responses.values() if it.dataset in datasets}
+def _asked(estimate: Estimate, run: Finished) -> list[Response]:
+    """All that its study asked on its data sets, since a rate of captures rests on only some."""
+    key, datasets = estimate.key, {run.responses[it].dataset for it in estimate.responses}
+    own = (it for it in run.responses.values() if key.study in it.studies)
+    return [it for it in own if it.dataset in datasets and key.language in (it.language, POOLED)]
+
+
+def _usable(estimate: Estimate) -> float:
+    """The share of its rows with no fault. A run with few of them would pass for want of data."""
+    counts = estimate.counts
+    faults = counts.truncated + counts.unparsed + counts.too_long + counts.missing
+    rows = len(estimate.scores.responses) if estimate.scores else len(estimate.responses)
+    return max(0, 1 - faults / max(1, rows - counts.skipped))
 
 
 def rulings(runs: TwoRuns, limits: Sequence[Limit]) -> Iterator[Ruling]:

@@ -52,7 +52,7 @@ def _paired(
     items: dict[object, dict[object, list[Point]]] = defaultdict(lambda: defaultdict(list))
     for step, estimate in line.items():
         for it, score, weight, is_answered in _scored(estimate, responses):
-            if score is not None and (of_all or is_answered):
+            if score is not None and weight and (of_all or is_answered):
                 item = it.dataset, (it.template, it.pair) if it.pair else it.item
                 point = (step - first) / (last - first), score, weight
                 items[item][it.language, it.versus].append(point)

@@ -43,6 +43,8 @@ def unpaired_trend(points: Sequence[tuple[float, float, Interval]], level: float
     centred = places - places.mean()
     change = float(centred @ values / (centred @ centred))
     error = float(np.linalg.norm(centred * errors) / (centred @ centred))
+    if not error:
+        return Tested(change)
     margin = normal_quantile(level) * error
     p = math.erfc(abs(change) / error / math.sqrt(2))
     return Tested(change, p, (change - margin, change + margin))
