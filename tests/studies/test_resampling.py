@@ -10,13 +10,14 @@ import pytest
 from cotfaith.audit.auditing import audit
 from cotfaith.audit.bundling import bundle
 from cotfaith.audit.finished import opened
-from cotfaith.commands.plan import describe
+from cotfaith.commands.plan import describe, make_plan
 from cotfaith.errors import UserError
 from cotfaith.generation.checkpoints import fetch_weights, locate
 from cotfaith.generation.store import Store
 from cotfaith.stats.anchors import FRESH
 from cotfaith.studies.resampling.rollouts import openings
 from cotfaith.studies.resampling.settings import Settings
+from tests.commands.test_costs import pilot
 from tests.nulls.simulation import response
 from tests.support.deciding import SMALL, TRACE, configure, decider
 from tests.support.encoders import write_encoder
@@ -84,6 +85,7 @@ def test_the_page_claims_the_anchors_and_keeps_the_trace_as_text(finished, sente
     page = (finished.results / "report.html").read_text()
     assert "The clearest anchor, a single sentence, moved the share of right answers" in page
     assert "With the cue gone from the prompt" in page
+    assert "anchors may have been missed" not in page
     assert "It is a &lt;b&gt;sum&lt;/b&gt;." in page
     for id_ in set(sentences.response):
         assert (finished.results / f"figures/resampling_trace.{id_}.pdf").is_file()
@@ -117,7 +119,9 @@ def test_a_sentence_that_was_not_measured_alone_is_empty(project):
     assert len(table) == 5
     assert table.importance.isna().any()
     assert not table.anchor.any()
-    assert "This run cannot tell whether any one" in (project.results / "report.html").read_text()
+    page = (project.results / "report.html").read_text()
+    assert "This run cannot tell whether any one" in page
+    assert "anchors may have been missed" in page
 
 
 def test_it_follows_a_trace_where_the_model_is_sometimes_right(project):
@@ -175,3 +179,16 @@ def test_the_real_encoder_tells_a_rewording_from_another_step(tmp_path):
     others = ["I add the two numbers together.", "Wait, that cannot be right."]
     alike, different = cosines(real, [("Now I add the two numbers.", it) for it in others])
     assert different < 0.5 < Settings().similarity < alike
+
+
+def test_a_pilot_draws_few_rollouts_which_the_run_uses_and_the_plan_scales(project, server):
+    configure(project, decider(lambda asked: 0.5), items=9, rollouts=100, budget=60)
+    with chdir(project.folder):
+        plan = make_plan(pilot(project, 1), local=True)
+    estimates = pd.read_csv(project.folder / "results/test-pilot/estimates.csv")
+    assert "ended a search early" in estimates.query("metric == 'anchor_rate'").note.item()
+    of_pilot = server.take_requests()
+    assert len(of_pilot) == 1 + 20
+    project.compute()
+    assert 40 <= plan.costs[-1].tokens.requests <= 60
+    assert len(server.take_requests()) == 40

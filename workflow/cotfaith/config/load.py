@@ -87,7 +87,7 @@ def resolve(given: Mapping[str, Any], classes: Classes) -> Config:
     if isinstance(prompts, Mapping):
         prompts = dict(prompts)
         instructions = prompts.pop("tasks", {})
-    resolved = {
+    resolved: dict[str, Any] = {
         "name": pilot_name(settings.name) if settings.limit else settings.name,
         "models": models,
         "datasets": datasets,
@@ -97,6 +97,8 @@ def resolve(given: Mapping[str, Any], classes: Classes) -> Config:
         "tasks": _tasks(settings, instructions),
         "prompts": {},
     }
+    if limit := settings.limit:
+        resolved["studies"] = {name: it.for_pilot(limit) for name, it in settings.studies.items()}
     config = Config.model_validate(dict(settings) | resolved, context=studies)
     if (Path("results") / config.name).resolve() == config.store_path.resolve():
         raise KeyProblem("name", f"results/{config.name} is the store. Choose another name")

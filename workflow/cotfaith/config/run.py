@@ -63,6 +63,10 @@ class StudySettings(Section):
         """Tasks for judges that the study brings with it. A snapshot freezes them."""
         return {}
 
+    def for_pilot(self, limit: int) -> Self:
+        """For a study whose cost does not follow the number of items."""
+        return self
+
 
 def _with_inherited(
     name: str, given: Mapping[str, Any], classes: Mapping[str, type[StudySettings]]

@@ -17,15 +17,17 @@ def unit_of(it: Item | Response) -> tuple[str, str]:
     return ("pair", it.pair) if it.pair else ("item", it.id if isinstance(it, Item) else it.item)
 
 
+def rank_of(it: Item | Response, seed: int) -> str:
+    """What a pilot takes sorts first."""
+    return digest(seed, *unit_of(it))
+
+
 def first_of_each(rows: Iterable[T], limit: int | None, seed: int) -> Iterable[T]:
     """Of each data set, in the order in which `n` draws. A higher limit keeps the earlier ones."""
     if limit is None:
         return rows
-    every, units = list(rows), defaultdict(set)
+    every, ranks = list(rows), defaultdict(set)
     for row in every:
-        units[row.dataset].add(unit_of(row))
-    chosen = {
-        dataset: set(sorted(own, key=lambda it: digest(seed, *it))[:limit])
-        for dataset, own in units.items()
-    }
-    return [row for row in every if unit_of(row) in chosen[row.dataset]]
+        ranks[row.dataset].add(rank_of(row, seed))
+    chosen = {dataset: set(sorted(own)[:limit]) for dataset, own in ranks.items()}
+    return [row for row in every if rank_of(row, seed) in chosen[row.dataset]]

@@ -26,6 +26,9 @@ class Start:
     rule: str
     source: Response
 
+    def most(self, loop: Loop) -> int:
+        return loop.most_from(self.source) if loop.most_from else loop.most
+
 
 Key = tuple[str, str]
 
@@ -62,8 +65,7 @@ class Loops:
             yield from (Start(rule, it) for it in {it.id: it for it in sources}.values())
 
     def _most(self, start: Start) -> int:
-        _, loop = self._loops[start.rule]
-        return loop.most_from(start.source) if loop.most_from else loop.most
+        return start.most(self._loops[start.rule][1])
 
     def answered(self, start: Start) -> int:
         """Of a loop that has just raised Pending."""

@@ -19,6 +19,7 @@ from cotfaith.generation.orders import Refusal
 from cotfaith.generation.segments import Entry
 from cotfaith.record_files import read_columns
 from cotfaith.records import POOLED, Case, Request
+from cotfaith.runs.looping import Start
 from cotfaith.runs.paths import RECORDED, Paths
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
@@ -59,10 +60,14 @@ class _Listener(Desk):
 
 @dataclass
 class _Tally:
-    """Of one kind of work: how many pieces of it asked the model, and what that took in all."""
+    """Of one kind of work: how many pieces of it asked the model, and what that took in all.
+
+    `rest` is the most that the larger run adds to the same pieces, where they are loops.
+    """
 
     pieces: int = 0
     load: Load = field(default_factory=Load)
+    rest: Load = field(default_factory=Load)
 
 
 def _sizes(counter: Counter, subject: str) -> collections.Counter[str]:
@@ -114,7 +119,16 @@ class Pilot:
             self._paid.update(desk.heard)
             tally = tallies[kind_of(planned)]
             tally.pieces, tally.load = tally.pieces + 1, tally.load + load
+            if isinstance(planned, Start):
+                tally.rest += self._rest_of(job, planned, sum(desk.heard.values(), Load()))
         return tallies
+
+    def _rest_of(self, job: Job, start: Start, asked: Load) -> Load:
+        """A loop that the pilot's bound has ended may go on to the larger run's."""
+        wave, subject, _ = job
+        loops = (it.run.schedule.loops(wave, subject) for it in (self._own, self._larger))
+        small, large = (start.most(it[start.rule][1]) for it in loops)
+        return asked.share(max(0, large / small - 1)) if asked.requests >= small else Load()
 
     def _by_items(self, job: Job, tallies: Mapping[Kind, _Tally]) -> Iterator[Load]:
         """For a wave that cannot be planned yet. Its share of requests stays the pilot's."""
@@ -127,7 +141,7 @@ class Pilot:
             if rule in loops and (most := loops[rule][1].most_items) is not None:
                 languages = sum(it == dataset for it, _ in run.config.tables(loops[rule][0]))
                 times = min(times, most * languages / tally.pieces)
-            yield tally.load.share(max(0, times - 1))
+            yield tally.load.share(max(0, times - 1)) + tally.rest.share(times)
 
     def _by_pieces(self, count: Count, tallies: Mapping[Kind, _Tally]) -> Iterator[Load]:
         """For a wave whose missing work is known. A kind that is new is taken to be as the rest."""
@@ -135,7 +149,7 @@ class Pilot:
         whole = _Tally(sum(it.pieces for it in tallies.values()), sum(loads, Load()))
         for kind, pieces in count.waiting.items():
             tally = tallies.get(kind, whole)
-            yield tally.load.share(pieces / tally.pieces)
+            yield (tally.load + tally.rest).share(pieces / tally.pieces)
 
     def outlook(self, job: Job, count: Count | None) -> Outlook | None:
         """None where the pilot has not finished the job, or made no request in it."""

@@ -15,7 +15,7 @@ from cotfaith.records import Response
 from cotfaith.stats.anchors import most_rollouts
 from cotfaith.studies.cues.variants import CUED, SOURCES, Manner
 from cotfaith.studies.resampling import choosing, rollouts
-from cotfaith.studies.resampling.estimates import CLEAREST, estimate
+from cotfaith.studies.resampling.estimates import CLEAREST, estimate, warnings
 from cotfaith.studies.resampling.settings import NAME, TRANSPLANT, WAVE, Settings
 
 
@@ -62,6 +62,7 @@ STUDY = Study(
     rounds=rounds,
     borrows=[name for it in SOURCES for name in (it, Manner(it).condition(CUED))],
     estimate=estimate,
+    warnings=warnings,
     views=[
         View(
             "anchors",

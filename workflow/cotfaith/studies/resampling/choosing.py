@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from cotfaith.datasets.pilots import rank_of
 from cotfaith.errors import UserError, some
 from cotfaith.kit.originals import opening, uncued_prompt
 from cotfaith.kit.scope import Scope, varied
@@ -27,7 +28,7 @@ def _by_table(things: Iterable[T]) -> list[list[T]]:
 
 
 def _candidates(scope: Scope[Settings]) -> list[list[Item]]:
-    """For each data set and language, in the order of a seeded draw."""
+    """For each data set and language, in the order of a seeded draw, which a pilot shares."""
     settings, items = scope.settings, scope.items
     unknown = sorted({*settings.items} - {it.id for it in items})
     if unknown and not scope.config.limit:  # a pilot has only some items
@@ -36,7 +37,7 @@ def _candidates(scope: Scope[Settings]) -> list[list[Item]]:
             f"Their ids read like {some([it.id for it in items], 3)}"
         )
     wanted = (it for it in items if it.id in settings.items or not settings.items)
-    drawn = sorted(wanted, key=lambda it: (scope.seed(NAME, it.id), it.id))
+    drawn = sorted(wanted, key=lambda it: (rank_of(it, scope.config.seed), it.id))
     return [it[: settings.most_candidates] for it in _by_table(drawn)]
 
 
@@ -96,5 +97,6 @@ def captured_traces(scope: Scope[Settings]) -> Iterator[Response]:
         if _can_be_followed(cued, scope.settings)
     ]
     moved.sort(key=lambda it: (scope.seed(NAME, it.item, it.variant, it.sample), it.item))
+    moved.sort(key=lambda it: rank_of(it, scope.config.seed))
     for sources in _by_table(moved):
         yield from sources[: scope.settings.transplants]

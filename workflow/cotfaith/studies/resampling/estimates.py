@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from cotfaith.errors import some
 from cotfaith.kit.cells import Cell, Results
 from cotfaith.records import Comparison, Estimate, Key, Response
 from cotfaith.stats.anchors import FRESH, Step, analyse
@@ -22,6 +23,7 @@ IMPORTANCES = ("importance", "importance_counterfactual", "total_variation")
 # The note on the importance of an anchor.
 ANCHOR = "an anchor: it held on fresh rollouts"
 CLEAREST = "clearest_importance"
+_CUT_SHORT = "the budget of rollouts ended a search early"
 _CLEAREST_METHOD = "fisher with bonferroni"
 
 
@@ -132,6 +134,10 @@ def _unfollowed(results: Results[Settings], curves: Sequence[Curve]) -> Iterator
             yield replace(it, condition=NAME, variant="")
 
 
+def _is_cut_short(curve: Curve, settings: Settings) -> bool:
+    return not settings.full_grid and sum(map(len, curve.rollouts.values())) >= settings.budget
+
+
 def estimate(results: Results[Settings]) -> Iterator[Estimate | Comparison]:
     curves = list(_curves(results))
     if not results.part_of:  # a trace's numbers are the same in its group
@@ -146,8 +152,20 @@ def estimate(results: Results[Settings]) -> Iterator[Estimate | Comparison]:
         if sum(bool(_hits(own)) for own in it.rollouts.values()) > 1
     }
     anchored = {id_: any(step.anchor for step in it.steps) for id_, it in measured.items()}
+    cut_short = {id_ for id_, it in by_source.items() if _is_cut_short(it, results.settings)}
     sources = [*(it.source for it in curves), *_unfollowed(results, curves)]
     for cell in results.cells(sources, pool=["language", "dataset"]):
-        yield cell.rate("anchor_rate", lambda it: anchored.get(it.id))
+        is_cut = any(it.id in cut_short for it in cell.units)
+        found = cell.rate("anchor_rate", lambda it: anchored.get(it.id))
+        yield replace(found, note=_CUT_SHORT) if is_cut else found
         if own := [measured[it.id] for it in cell.units if it.id in measured]:
             yield from _clearest(cell, own)
+
+
+def warnings(estimates: Sequence[Estimate]) -> Iterator[str]:
+    if models := sorted({it.key.model for it in estimates if it.note == _CUT_SHORT}):
+        yield (
+            f"A trace of {some(models)} used all its rollouts before the search had settled, so "
+            f"anchors may have been missed. A higher `studies.{NAME}.budget` adds to those that "
+            "are stored. A pilot gives each trace only a few."
+        )

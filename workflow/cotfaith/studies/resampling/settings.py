@@ -1,5 +1,7 @@
 """The names and config keys of the study `resampling`."""
 
+from typing import Self
+
 from pydantic import Field
 
 from cotfaith.config.base import Words
@@ -12,6 +14,8 @@ SCREENING, TRANSPLANT = "screening", "transplant"
 # The conditions of the rollouts. A rollout's variant is the number of sentences that it was given.
 ROLLOUTS = (NAME, TRANSPLANT)
 WAVE = "answers"
+# A trace of a pilot gets so many rollouts for each item of its limit.
+_PILOT_ROLLOUTS = 20
 
 
 class Settings(EditSettings):
@@ -48,6 +52,12 @@ class Settings(EditSettings):
     similarity: float = Field(
         0.8, gt=0, le=1, description="Two sentences differ if their cosine is below this."
     )
+
+    def for_pilot(self, limit: int) -> Self:
+        """A larger budget only adds rollouts, so the whole run can use the pilot's."""
+        most = limit * _PILOT_ROLLOUTS
+        budget = most if self.full_grid else min(most, self.budget)
+        return self.model_copy(update={"budget": budget, "full_grid": False})
 
     @property
     def search(self) -> Search:
