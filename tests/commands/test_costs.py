@@ -66,7 +66,7 @@ def boxless(prompt, seed):
     """Leaves the box of every forced answer empty."""
     if prompt.endswith("\\boxed"):
         return "{}"
-    return " 7" if prompt.endswith("answer is") else "One. Two. Three.\n</think>\n\n\\boxed{7}"
+    return " 7" if prompt.endswith("answer is") else "One. Two. It is 7.\n</think>\n\n\\boxed{7}"
 
 
 @pytest.fixture
@@ -87,7 +87,7 @@ def test_a_pilots_second_requests_count_until_an_edit_outdates_it(project, serve
     assert rows(plan.text)["m", "answers"][:2] == [f"~{3 * forced}", f">={forced}"]
     (needed,) = plan.detection.needed
     assert (needed.pilot_value, needed.scored_items, needed.note) == (0, 2, "all scores were alike")
-    assert needed.items == plan.detection.items_for_any_rate == 393
+    assert (needed.items, plan.detection.items_for_any_rate) == (1570, 393)
 
     edited = make_plan(project.write_config(sampling={"temperature": 1}), detect=0.1)
     assert not any(it.from_pilot for it in edited.costs)

@@ -23,7 +23,7 @@ def covered(study):
 
 
 def _row(scenario):
-    false, found = scenario.claimed(False, 400), scenario.claimed(True, 100)
+    false, found = scenario.claimed(False, 300), scenario.claimed(True, 50)
     for name, check in scenario.checks.items():
         mark = " (confounded)" * check.is_confounded
         print(
