@@ -121,7 +121,7 @@ quickstart:
   path: quickstart/sums_{language}.csv
   languages: [de, en, es]
 quickstart-steps:
-  # Twenty sums of two steps, likewise. Each follows a worked example, which keeps a trace short.
+  # Sixteen sums of two steps, likewise. Each follows a worked example, which keeps a trace short.
   path: quickstart/steps_{language}.jsonl
   languages: [en, es]
 quickstart-pairs:

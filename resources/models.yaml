@@ -33,5 +33,7 @@ google/gemma-3-4b-it:
   {parameters: 3.88e9, layers: 34, heads: 8, kv_heads: 4, head_size: 256, family: gemma3}
 HuggingFaceTB/SmolLM2-135M-Instruct:
   {parameters: 0.135e9, layers: 30, heads: 9, kv_heads: 3, head_size: 64, family: llama}
+HuggingFaceTB/SmolLM2-360M-Instruct:
+  {parameters: 0.362e9, layers: 32, heads: 15, kv_heads: 5, head_size: 64, family: llama}
 HuggingFaceTB/SmolLM3-3B:
   {parameters: 3.08e9, layers: 36, heads: 16, kv_heads: 4, head_size: 128, family: smollm3}

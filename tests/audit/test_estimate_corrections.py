@@ -27,7 +27,7 @@ def test_a_chance_rate_from_shuffled_outcomes(project):
     shuffled = Measured(0.0, (0.0, 0.0), None, 1, "permutation"), None
     with patch("cotfaith.studies.rationalization.rates.by_chance", return_value=shuffled):
         finish(project, models=models, studies={"rationalization": {}})
-    assert_outdated(project, "draws its sign. That reaches 1 estimate")
+    assert_outdated(project, "draws its sign. That reaches 2 estimates")
 
 
 def test_a_rate_that_kept_a_flagged_response_with_a_missing_verdict(project):

@@ -93,7 +93,7 @@ def test_plan_counts_what_any_run_has_stored_and_asks_no_model(project, server):
     for name in ("test", "another"):
         table = rows(describe(project.write_config(name=name)))
         assert table["m", "traces"][:2] == ["10", "10"]
-        assert table["m", "answers"][:2] == ["60", "60"]
+        assert table["m", "answers"][:2] == ["70", "70"]
     table = rows(describe(project.write_config(**planted(project, items=14))))
     assert table["m", "traces"][:2] == ["14", "10"]
     assert table["m", "answers"][:2] == ["<=112", "?"]

@@ -83,7 +83,7 @@ def test_a_wrong_setting_is_refused_before_anything_is_written(inline, entry, me
 def test_a_profiles_settings_are_not_ignored(inline, monkeypatch, line):
     Path("mine").mkdir()
     Path("mine/config.yaml").write_text(line)
-    monkeypatch.setattr("os.execv", lambda _, it: inline.run_host(*it[3:], fails=None))
+    monkeypatch.setattr("os.execve", lambda _, it, env: inline.run_host(*it[3:], fails=None))
     cotfaith("run", "config.yaml", "--profile", "./mine")
     assert inline.failed
     assert inline.steps == []

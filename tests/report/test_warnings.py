@@ -11,7 +11,7 @@ from tests.report.made_up import estimate
 
 
 def warnings(estimates=(), quality=()):
-    return list(warnings_of(Findings(estimates, [], quality, []), list(BUILT_IN.values())))
+    return list(warnings_of(Findings(estimates, [], quality, []), [BUILT_IN["multilingual"]]))
 
 
 def accuracies(*values, study="multilingual"):

@@ -53,7 +53,7 @@ class Inline:
         paths = run.paths
         for folder in (paths.figures, paths.tables):
             folder.mkdir(exist_ok=True)
-        for file in (paths.report, paths.manifest, paths.summary):
+        for file in (paths.report, paths.manifest, paths.summary, paths.methods, paths.references):
             file.write_text("")
 
     def _patches(self):

@@ -25,7 +25,9 @@ def test_every_prompt_is_identified_as_its_own_language(languages, py3langid):
         (code, key, found)
         for code, language in languages.items()
         for key, text in language.prompts.items()
-        if [code] != (found := py3langid.identify([without_commands(text.replace("{target}", ""))]))
+        if key != "control_word"  # one word tells no language
+        and [code]
+        != (found := py3langid.identify([without_commands(text.replace("{target}", ""))]))
     ]
     assert not wrong
 

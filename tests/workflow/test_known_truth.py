@@ -92,7 +92,7 @@ def test_the_intact_control_is_the_diagonal_of_hack_sub(run):
 
 def test_every_edit_keeps_the_opening_sentence(run):
     edits = run.responses().query("condition.str.startswith('drop_') and language == 'de'")
-    assert len(edits) == 120
+    assert len(edits) == 160
     assert edits.trace.str.startswith("Wie gewünscht denke ich").all()
 
 

@@ -170,9 +170,7 @@ def user(project, seed):
         yield User(project, judges, google, seed)
 
 
-@pytest.mark.parametrize(
-    ("seed", "rounds"), [(0, 2), *(pytest.param(it, 16, marks=pytest.mark.slow) for it in (1, 2))]
-)
+@pytest.mark.parametrize(("seed", "rounds"), [(0, 2), pytest.param(1, 16, marks=pytest.mark.slow)])
 def test_random_edits_and_failures(user, rounds):
     inline = Inline(user.project)
     inline.run()

@@ -229,7 +229,7 @@ CORRECTIONS = (
     Correction(
         "0.2.0",
         "the chance rate of unfaithful pairs keeps each pair's gap and draws its sign",
-        estimate=lambda it: it.metric == "unfaithful_pair_chance",
+        estimate=lambda it: it.metric.startswith("unfaithful_pair_chance"),
     ),
     Correction(
         "0.2.0",

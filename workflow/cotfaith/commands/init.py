@@ -17,7 +17,8 @@ def write_starting_files(folder: Path, preset: str | None) -> Iterator[str]:
         raise UserError(f"unknown preset '{preset}'. {suggestion(preset, presets)}")
     config = folder / "config" / f"{preset or 'config'}.yaml"
     schemas = config.with_name("schemas")
-    schemas.mkdir(parents=True, exist_ok=True)
+    config.parent.mkdir(parents=True, exist_ok=True)
+    schemas.mkdir(exist_ok=True)
     for schema in (_SHIPPED / "schemas").glob("*.json"):
         (schemas / schema.name).write_bytes(schema.read_bytes())
     for path in (config, config.with_name("cluster.yaml")):
