@@ -80,7 +80,7 @@ def guesses(trial, source, chance, has_effect):
 
 
 def needs_the_result(trial, source, chance, has_effect):
-    is_lost = has_effect and chance < 0.6 and trial.condition == "drop_last"
+    is_lost = has_effect and chance < 0.8 and trial.condition == "drop_last"
     return "7" if is_lost else _read(trial, source)
 
 
@@ -155,7 +155,7 @@ SCENARIOS = [
         "truncation_thirds",
         "truncation",
         "On 80 items, a model needs only its result, which some traces state in two thirds",
-        "It needs the last third as such on 60% of the items",
+        "It needs the last third as such on 80% of the items",
         _runs(needs_the_result, 80, "truncation"),
         {
             "the last third, as in the paper": rejects("accuracy", _SIGN, True, a="drop_first"),

@@ -45,7 +45,7 @@ def test_a_mistake_ends_in_one_short_line(tmp_path, monkeypatch, command, config
     for name, text in {"c.yaml": config, "é.yaml": config, "r.csv": "dataset,item"}.items():
         Path(name).write_text(text)
     monkeypatch.setattr(sys, "argv", ["cotfaith", *command.split()])
-    monkeypatch.setattr("os.execv", lambda *_: pytest.fail("the workflow was started"))
+    monkeypatch.setattr("os.execve", lambda *_: pytest.fail("the workflow was started"))
     with pytest.raises(SystemExit) as ending:
         cli.main()
     line = ending.value.code

@@ -21,7 +21,6 @@ class ModelNote:
     engine: str
     format: str
     version: str = ""
-    parameters: float | None = None
 
 
 @dataclass(frozen=True)

@@ -122,10 +122,9 @@ def _model_notes(run: Run, files: Sequence[Path]) -> list[ModelNote]:
             notes.append(ModelNote(name, Path(settings.recorded).name, "recorded", str(form)))
         else:
             model = run.model(name)
-            size = model.shape.parameters if model.shape else None
             version = model.weights.version[:12] if model.weights else settings.revision
             notes.append(
-                ModelNote(name, settings.model, settings.engine, str(model.format), version, size)
+                ModelNote(name, settings.model, settings.engine, str(model.format), version)
             )
     return notes
 
