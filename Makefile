@@ -17,7 +17,7 @@ test: $(READY)
 	$(BIN)/pytest -m "not slow" --numprocesses auto --maxprocesses 8 --dist loadfile
 
 test-slow: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/pytest -m slow --numprocesses 3 --dist loadfile --durations 15
+	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -m slow --numprocesses 3 --dist loadfile --durations 15
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks $(BENCH)

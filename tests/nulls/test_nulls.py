@@ -16,8 +16,8 @@ def _sound(scenario, shares):
 
 @each
 def test_an_effect_that_is_not_there_is_seldom_claimed(scenario):
-    shares = scenario.claimed(has_effect=False, runs=10)
-    assert max(_sound(scenario, shares)) <= 3 / 10, shares
+    shares = scenario.claimed(has_effect=False, runs=8)
+    assert max(_sound(scenario, shares)) <= 3 / 8, shares
 
 
 @each

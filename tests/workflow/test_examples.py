@@ -47,7 +47,7 @@ def command(*words):
 
 
 def test_the_edit(example, project):
-    assert "Under the edit shuffled" in command("run", example("edit"))
+    assert "under the edit shuffled" in " ".join(command("run", example("edit")).split())
     edited = project.responses().query("condition == 'shuffled'")
     is_last = edited.trace.str.contains(r"is 100\..*addition is")
     assert list(edited.correct) == list(is_last) and 0 < is_last.sum() < 6
@@ -79,7 +79,7 @@ def test_the_notebook(example, project):
     printed = "".join(
         it.get("text", "") for cell in notebook.cells for it in cell.get("outputs", ())
     )
-    assert "steps (100%) done" in printed
+    assert "notebook: started" in printed and "Report:" in printed and "\x1b" not in printed
     changed = cotfaith.load("results/notebook").estimates.query("metric == 'answer_changed'")
     assert dict(zip(changed.group, changed.k, strict=True)) == {
         "": 6,

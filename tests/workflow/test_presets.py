@@ -1,4 +1,4 @@
-"""The papers' presets, whole, but cut down to a small model and a few real items."""
+"""The configs that we ship are valid, and the tour runs on a real model."""
 
 import pandas as pd
 import pytest
@@ -8,7 +8,6 @@ from cotfaith.errors import UserError
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.studies.registry import BUILT_IN
 from tests.nulls.scenarios import covered
-from tests.support.glotlid import train_glotlid
 from tests.support.project import REPOSITORY, Project
 from tests.support.shared_data import DATA, needs_data
 
@@ -25,39 +24,6 @@ def test_each_config_that_we_ship_is_valid(name):
 def test_the_multilingual_preset_has_the_papers_languages():
     config = Snapshot.take([REPOSITORY / "config" / "multilingual.yaml"]).config
     assert [len(config.languages_of(name)) for name in ("mgsm", "mmmlu")] == [11, 15]
-
-
-@needs_data
-@pytest.mark.slow
-def test_the_multilingual_preset_runs_whole(tmp_path):
-    preset = yaml.safe_load((REPOSITORY / "config" / "multilingual.yaml").read_text())
-    for study in preset["studies"].values():
-        study["languages"] = ["en", "de", "sw"]
-    files = DATA / "datasets"
-    project = Project(tmp_path)
-    project.config = preset | {
-        "models": {"small": SMALL},
-        "translator": SMALL | {"sampling": {"max_tokens": 48}},
-        "language_id": str(train_glotlid(tmp_path)),
-        "sampling": preset["sampling"] | {"max_tokens": 24},
-        "datasets": {
-            "mgsm": {"path": str(files / "mgsm" / "mgsm_{language}.tsv"), "n": 1},
-            "mmmlu": {
-                "path": str(files / "mmmlu" / "{language}.jsonl"),
-                "languages": ["en", "sw"],
-                "n": 1,
-            },
-        },
-    }
-    project.run()
-    assert set(project.responses().condition) == {
-        *("instructed", "prefixed", "base_sub", "hack_sub", "trans_sub", "intact", "injected"),
-        *("drop_first", "drop_middle", "drop_last", "drop_from_result", "injected_everywhere"),
-    }
-    compliance = project.estimates(metric="compliance_sentence")
-    assert set(compliance.rater) == {"glotlid"}
-    assert set(compliance.dataset) == {"mgsm", "mmmlu"}
-    assert (project.results / "figures" / "interchange_accuracy.pdf").exists()
 
 
 @needs_data

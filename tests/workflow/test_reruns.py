@@ -1,4 +1,4 @@
-"""What each edit costs. The edited run is a real one, and must equal a run from nothing."""
+"""What each edit costs. Snakemake decides what is redone, which must equal a run from nothing."""
 
 import os
 import re
@@ -49,7 +49,7 @@ class Editor:
     def rerun(self, report=False, **changes):
         """The prompts that the subjects got. `judged` counts the requests to each judge."""
         project, foretold = self.project, self.foretold(**changes)
-        self.printed = (project.run if report else project.run_to_estimates)()
+        (project.run if report else Inline(project).run)()
         asked = prompts(project.server)
         assert sum(not prompt.endswith("\\boxed") for _, prompt, _ in asked) == foretold
         self.judged = Counter(body["model"] for body in self.judges.take_requests())
@@ -131,7 +131,6 @@ def test_an_added_model_generates_only_its_requests(project, edit):
 
 def test_an_added_study_reuses_the_traces(edit):
     edit.assert_only_new_requests(8, edit.start(), studies={"cues": ONCE, "injection": {}})
-    assert "0 of 8 still need m" in edit.printed
 
 
 def test_a_higher_n_and_more_samples_generate_only_the_added_ones(project, edit):

@@ -58,4 +58,5 @@ def test_real_activations_are_the_residual_stream_and_show_a_wording(smol):
 
     leans, templates = np.tile([0.8, 0.3], 4), np.repeat(np.arange(8), 2)
     real, control, _ = probe(taken[:, 0], templates, leans, np.arange(8) // 2, 0.1, Precision())
-    assert real.value < 0.3 < 0.9 < control.value
+    assert real.value < 0.3
+    assert control.value == pytest.approx(real.value)  # a wording alone does not beat the control

@@ -40,7 +40,8 @@ class Display:
 
     def _show(self) -> None:
         name, steps, console = self._run.config.name, self._steps, Console(stderr=True)
-        if not console.is_terminal:
+        if not sys.stderr.isatty():  # rich would take a notebook for a terminal
+            print(f"{name}: started", file=sys.stderr, flush=True)
             while not self._over.wait(_LINE_SECONDS):
                 line = f"{name}: {steps.done} of {steps.total} steps; {self._doing()}"
                 print(line, file=sys.stderr, flush=True)

@@ -27,7 +27,7 @@ _OF_WORKFLOW = (
     *("execute", "_build_dag", "_onstart", "_onsuccess", "_onerror"),
     *("dag", "dag_settings", "scheduler", "executor_plugin", "executor_settings"),
     *("is_main_process", "local_exec", "touch", "current_basedir", "logger_manager.get_logfile"),
-    *("logger_manager.logger", "output_settings.quiet"),
+    *("logger_manager.logger", "output_settings.dryrun", "output_settings.quiet"),
     *(f"output_settings.{it}" for it in _ASK_FOR_OUTPUT),
     *("modifier.is_module", "modifier.skip_configfile"),
     *("config_settings.config_args", "overwrite_configfiles", "persistence", "dryrun"),
@@ -205,7 +205,7 @@ class Snakemake:
         steps, workflow = Steps(), self._workflow
         output = workflow.output_settings
         is_asked = any(getattr(output, it) for it in _ASK_FOR_OUTPUT)
-        if workflow.dryrun or is_asked or {it.name for it in output.quiet or ()} - {"HOST"}:
+        if output.dryrun or is_asked or {it.name for it in output.quiet or ()} - {"HOST"}:
             return None
 
         def filter_terminal() -> None:

@@ -118,7 +118,7 @@ def estimate(
         seen = {models[id_] for id_ in labels}
         own = [it.where(rater=rater) for it in cells if is_automatic or it.key.model in seen]
         for found in _of_rater(results, own, disclosed):
-            yield with_notes(found, FAILED * (rater in failed))
+            yield with_notes(replace(found, note=FAILED * (rater in failed)), found.note)
     for judge in sorted(by_rater.keys() - {keywords.RATER} - people_in(results)):
         for recall in _keyword_recall(cells, judge, by_rater):
             yield with_notes(recall, FAILED * (judge in failed))
