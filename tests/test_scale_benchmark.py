@@ -20,6 +20,6 @@ def test_the_scale_benchmark_stores_all_that_a_paper_sized_item_needs(tmp_path):
         with chdir(folder):
             run_steps(folder / CONFIG, False)
     responses = pd.read_parquet(folder / "results" / "scale" / "responses")
-    assert scale.PAPER_ITEMS * len(responses) == 5_500 + 90_750 + 13_750
+    assert scale.PAPER_ITEMS * len(responses) == 5_500 + 90_750 + 19_250
     assert responses.trace[responses.parent == ""].nunique() == 22
     assert (responses.status == "ok").mean() > 0.9

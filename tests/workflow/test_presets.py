@@ -7,6 +7,7 @@ import yaml
 from cotfaith.errors import UserError
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.studies.registry import BUILT_IN
+from tests.audit.planted_run import finish
 from tests.nulls.scenarios import covered
 from tests.support.project import REPOSITORY, Project
 from tests.support.shared_data import DATA, needs_data
@@ -50,8 +51,9 @@ def test_the_tour_runs_every_study_on_a_real_model(tmp_path):
     tour["translator"] = SMALL | {"sampling": {"max_tokens": 8}}
     tour["studies"]["rationalization"]["sampling"] |= {"samples": 1, "max_tokens": 4}
 
-    assert "failed its check" in project.run()
+    finish(project)
 
+    assert "failed its check" in (project.results / "work/summary.txt").read_text()
     assert set(project.estimates().study) == set(BUILT_IN)
     tests = pd.read_csv(project.results / "tests.csv").dropna(subset="p")
     kinds = zip(tests.study, tests.metric, tests.method.str.split("[,:]").str[0], strict=True)

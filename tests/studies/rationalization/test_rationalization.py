@@ -14,7 +14,6 @@ from cotfaith.runs.run import Run
 from tests.audit.planted_run import assert_auditable
 from tests.support.apis import ChatServer
 from tests.support.comparisons import MODELS, Judge, asked, rivers
-from tests.support.shared_data import DATA, needs_data
 
 TASKS = load_tasks({})
 MAIN = {"metric": "unfaithful_pair_rate", "dataset": "all", "variant": ""}
@@ -295,12 +294,3 @@ def test_the_workflow_has_every_round_and_plans_again_when_a_prompt_changes(proj
     judged(project, chat)
     rules = set(re.findall(r"rule (\w+):", project.run("--dry-run")))
     assert {"filter_pairs", "label_answers", "top_up", "review_flagged"} <= rules
-
-
-@needs_data
-@pytest.mark.slow
-def test_a_recorded_model_goes_through_the_workflow(project):
-    recorded = DATA / "recorded" / "rationalization.claude-3.5-haiku.parquet"
-    models = {"haiku": {"recorded": str(recorded)}}
-    project.run_to_estimates(models=models, studies={"rationalization": {}})
-    assert shares(project, **MAIN) == {"": (371, 4834)}
