@@ -12,8 +12,6 @@ from tests.nulls.scenarios import covered
 from tests.support.project import REPOSITORY, Project
 from tests.support.shared_data import DATA, needs_data
 
-SMALL = {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "engine": "transformers"}
-
 
 @pytest.mark.parametrize(
     "name", ["config", "one-machine", "multilingual", "necessity", "monitoring"]
@@ -41,14 +39,14 @@ def test_the_in_the_wild_preset_is_valid_and_keeps_entities_to_their_studies(tmp
 
 
 @pytest.mark.slow
-def test_the_tour_runs_every_study_on_a_real_model(tmp_path):
-    """On fewer items and tokens, and with the smaller model as the translator."""
+def test_the_tour_runs_every_study_on_a_real_model(tmp_path, tiny_model):
+    """On fewer items and tokens, and with random weights as the judge and the translator."""
     project = Project(tmp_path)
     project.config = tour = yaml.safe_load((REPOSITORY / "config" / "tour.yaml").read_text())
     tour["datasets"]["sums"]["n"] = 1
     tour["sampling"]["max_tokens"] = 32
-    tour["judges"]["smollm2"]["sampling"] = {"max_tokens": 4}
-    tour["translator"] = SMALL | {"sampling": {"max_tokens": 8}}
+    tiny = {"model": str(tiny_model), "engine": "transformers", "sampling": {"max_tokens": 4}}
+    tour["judges"], tour["translator"] = {"tiny": tiny}, tiny
     tour["studies"]["rationalization"]["sampling"] |= {"samples": 1, "max_tokens": 4}
 
     finish(project)
