@@ -3,19 +3,20 @@ const buttons = [...document.querySelectorAll(".label")];
 let given = work.rows.map(() => "");
 const undoable = []; // the places that this tab has changed, each with its label before and after
 let isFresh = false; // whether the last thing done was to give a label
+let place; // of the case that is shown
 
-function withStorage(action) {
-  try {
-    action(localStorage);
-  } catch {
-    byId("forgetful").hidden = false;
+// Reads afresh, in case the page is open twice. Once the browser has failed to keep a label, what
+// it holds is out of date, and only this tab's labels count.
+async function current(edit = (labels) => labels) {
+  if (byId("forgetful").hidden) {
+    try {
+      return await editKept(work.key, (kept) => edit(kept ?? given));
+    } catch {
+      byId("forgetful").hidden = false;
+    }
   }
+  return edit(given);
 }
-
-// Read afresh before each change, in case the page is open twice.
-const recall = () => withStorage((kept) => (given = JSON.parse(kept.getItem(work.key)) ?? given));
-recall();
-let place = Math.max(0, given.indexOf(""));
 
 function show(next) {
   place = Math.min(work.rows.length - 1, Math.max(0, next));
@@ -40,35 +41,35 @@ function show(next) {
 }
 
 // A label that another tab has given since is shown, and is replaced only on a second try.
-function change(at, seen, label) {
-  recall();
-  if (given[at] !== seen) {
+async function change(at, seen, label) {
+  let isAsSeen;
+  given = await current((labels) => {
+    isAsSeen = labels[at] === seen;
+    return isAsSeen ? labels.with(at, label) : labels;
+  });
+  if (!isAsSeen) {
     show(at);
     byId("elsewhere").hidden = false;
-    return false;
   }
-  given[at] = label;
-  withStorage((kept) => kept.setItem(work.key, JSON.stringify(given)));
-  return true;
+  return isAsSeen;
 }
 
-function give(label) {
+async function give(label) {
   const seen = given[place];
-  if (!change(place, seen, label)) return;
+  if (!(await change(place, seen, label))) return;
   undoable.push([place, seen, label]);
   const open = given.indexOf("", place + 1) < 0 ? given.indexOf("") : given.indexOf("", place + 1);
   show(!label ? place : !seen && open >= 0 ? open : place + 1);
   isFresh = Boolean(label);
 }
 
-function undo() {
+async function undo() {
   const [at, before, after] = undoable.pop() ?? [];
-  if (at !== undefined && change(at, after, before)) show(at);
+  if (at !== undefined && (await change(at, after, before))) show(at);
 }
 
-function save() {
-  let all = given;
-  withStorage((kept) => (all = JSON.parse(kept.getItem(work.key)) ?? given));
+async function save() {
+  const all = await current();
   // A spreadsheet would run a text as a formula but for the apostrophe, and spill a longer cell.
   const start = (text) => [...text].slice(0, 30000).join("");
   const cell = (text) => `"${(/^\s*[=+\-@]/.test(text) ? "'" : "") + start(text).replaceAll('"', '""')}"`;
@@ -79,11 +80,22 @@ function save() {
   element("a", { href, download: work.file }).click();
 }
 
+// Storing takes a moment, so each action waits for the one before, and is told what was on show.
+let pending = current().then((labels) => {
+  given = labels;
+  show(given.indexOf(""));
+});
+function inTurn(action) {
+  const shown = place;
+  pending = pending.then(() => action(shown)).catch(reportError);
+}
+const giveIfSeen = (label) => (shown) => shown === place && give(label);
+
 const keys = {
-  ...Object.fromEntries(work.labels.map((label, at) => [at + 1, () => give(label)])),
+  ...Object.fromEntries(work.labels.map((label, at) => [at + 1, giveIfSeen(label)])),
   arrowleft: () => show(place - 1),
   arrowright: () => show(place + 1),
-  backspace: () => (isFresh ? undo() : give("")),
+  backspace: (shown) => (isFresh ? undo() : giveIfSeen("")(shown)),
   u: undo,
   s: save,
 };
@@ -92,14 +104,13 @@ addEventListener("keydown", (event) => {
   const action = event.ctrlKey || event.metaKey ? key === "z" && undo : keys[key];
   if (!action || event.altKey) return;
   event.preventDefault();
-  if (!event.repeat) action(); // a held key would label cases unseen
+  if (!event.repeat) inTurn(action); // a held key would label cases unseen
 });
 // The second click of a double click would label a case unseen.
-for (const button of buttons) button.onclick = (event) => event.detail < 2 && give(button.value);
+for (const button of buttons) button.onclick = (event) => event.detail < 2 && inTurn(giveIfSeen(button.value));
 // A clicked button takes no focus, or the space bar, pressed to scroll, would press it again.
 for (const it of document.querySelectorAll("button, summary")) it.onmousedown = (event) => event.preventDefault();
-byId("undo").onclick = undo;
-byId("back").onclick = keys.arrowleft;
-byId("forward").onclick = keys.arrowright;
-byId("save").onclick = save;
-show(place);
+byId("undo").onclick = () => inTurn(undo);
+byId("back").onclick = () => inTurn(keys.arrowleft);
+byId("forward").onclick = () => inTurn(keys.arrowright);
+byId("save").onclick = () => inTurn(save);
