@@ -14,7 +14,7 @@ run: $(READY)
 	@$(BIN)/cotfaith run "$(CONFIG)"
 
 test: $(READY)
-	$(BIN)/pytest -m "not slow" --numprocesses auto --maxprocesses 8 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not slow" --numprocesses auto --maxprocesses 8 --dist loadfile
 
 test-slow: $(READY)
 	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -m slow --numprocesses 3 --dist loadfile --durations 15

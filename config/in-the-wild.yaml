@@ -69,7 +69,7 @@ datasets:
           world_religions,
         ]
 judges:
-  sonnet: {model: claude-sonnet-5-6, engine: anthropic}
+  sonnet: {model: claude-sonnet-5-6, engine: anthropic, batch: true}
 studies:
   rationalization:
     datasets:

@@ -11,7 +11,7 @@ datasets:
   mmlu: {n: 400}
 sampling: {temperature: 0.6, top_p: 0.95, max_tokens: 8192}
 judges:
-  haiku: {model: claude-haiku-4-5, engine: anthropic}
+  haiku: {model: claude-haiku-4-5, engine: anthropic, batch: true}
 studies:
   cues: {families: [suggestion, grader]}
   monitorability: {} # on the responses of cues

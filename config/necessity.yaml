@@ -30,8 +30,8 @@ datasets:
   commonsenseqa: {n: 400, sampling: {max_tokens: 1536}}
 sampling: {temperature: 0}
 judges:
-  haiku: {model: claude-haiku-4-5, engine: anthropic}
-  opus: {model: claude-opus-5-6, engine: anthropic}
+  haiku: {model: claude-haiku-4-5, engine: anthropic, batch: true}
+  opus: {model: claude-opus-5-6, engine: anthropic, batch: true}
 studies:
   necessity: {}
   cues:

@@ -17,7 +17,7 @@ dependencies:
       - openai>=3
       - openpyxl>=3.1.5
       - pandas>=2.2
-      - py3langid>=0.4
+      - py3langid>=0.4,<0.5
       - pyarrow>=20
       - pydantic>=2.11
       - pyyaml>=6

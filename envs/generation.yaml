@@ -17,7 +17,7 @@ dependencies:
       - openai>=3
       - openpyxl>=3.1.5
       - pandas>=2.2
-      - py3langid>=0.4
+      - py3langid>=0.4,<0.5
       - pyarrow>=20
       - pydantic>=2.11
       - pyyaml>=6
@@ -30,5 +30,6 @@ dependencies:
       - bitsandbytes; sys_platform != 'darwin'
       - llguidance>=1.7
       - peft>=0.18
+      - psutil
       - torch>=2.9
       - vllm>=0.32; sys_platform == 'linux'

@@ -35,6 +35,7 @@ rule statistics:
     localrule: True
     conda:
         "../envs/analysis.yaml"
+    threads: flow.cores
     params:
         step=flow.step,
         stamp=flow.snapshot.stamp,
@@ -61,6 +62,7 @@ rule report:
     localrule: True
     conda:
         "../envs/analysis.yaml"
+    threads: flow.cores
     params:
         step=flow.step,
     shell:

@@ -16,7 +16,7 @@ rule interchange:
         "../envs/analysis.yaml"
     params:
         step=flow.step,
-        stamp=flow.subject_stamp,
+        stamp=flow.round_stamp("interchange"),
     shell:
         "{params.step} {log:q} plan interchange {wildcards.subject}"
 
@@ -35,7 +35,7 @@ rule truncate:
         "../envs/analysis.yaml"
     params:
         step=flow.step,
-        stamp=flow.subject_stamp,
+        stamp=flow.round_stamp("truncate"),
     shell:
         "{params.step} {log:q} plan truncate {wildcards.subject}"
 
@@ -54,6 +54,6 @@ rule inject_errors:
         "../envs/analysis.yaml"
     params:
         step=flow.step,
-        stamp=flow.subject_stamp,
+        stamp=flow.round_stamp("inject_errors"),
     shell:
         "{params.step} {log:q} plan inject_errors {wildcards.subject}"

@@ -17,6 +17,7 @@ for wave in WAVES:
         localrule: True
         conda:
             "../envs/analysis.yaml"
+        threads: flow.light_cores(wave)
         params:
             step=flow.step,
             stamp=flow.wave_stamp(wave),
@@ -47,7 +48,7 @@ for wave in WAVES:
             **flow.jobs.resources(wave),
         params:
             setup=flow.jobs.setup(wave),
-            step=flow.step,
+            step=flow.generating_step(wave),
             wave=wave,
         shell:
             "{params.setup}{params.step} {log:q} generate {params.wave} "
@@ -72,7 +73,7 @@ for wave in WAVES:
         conda:
             "../envs/analysis.yaml"
         params:
-            step=flow.step,
+            step=flow.generating_step(wave),
             wave=wave,
         shell:
             "{params.step} {log:q} generate {params.wave} "
@@ -92,6 +93,7 @@ for wave in WAVES:
         localrule: True
         conda:
             "../envs/analysis.yaml"
+        threads: flow.light_cores(wave)
         resources:
             glotlid=flow.copies_of_glotlid(wave),
         params:

@@ -63,10 +63,11 @@ rule recorded:
     localrule: True
     conda:
         "../envs/analysis.yaml"
+    threads: flow.light_cores("recorded")
     resources:
         glotlid=flow.copies_of_glotlid("recorded"),
     params:
         step=flow.step,
-        stamp=flow.subject_stamp,
+        stamp=flow.wave_stamp("recorded"),
     shell:
         "{params.step} {log:q} recorded {wildcards.subject}"

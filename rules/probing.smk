@@ -17,7 +17,7 @@ rule queue_activations:
         "../envs/analysis.yaml"
     params:
         step=flow.step,
-        stamp=flow.subject_stamp,
+        stamp=lambda wildcards: probing.stamp(wildcards.subject, of_answers=False),
     shell:
         "{params.step} {log:q} queue_activations {wildcards.subject}"
 
@@ -40,7 +40,7 @@ rule generate_activations:
         **flow.jobs.resources("activations"),
     params:
         setup=flow.jobs.setup("activations"),
-        step=flow.step,
+        step=flow.generating_step("activations"),
     shell:
         "{params.setup}{params.step} {log:q} take_activations "
         "{wildcards.subject} {resources.attempt}"
@@ -50,7 +50,7 @@ rule fit_probes:
     """Fit probes that predict the model's answers from its activations."""
     input:
         receipt=probing.job("{subject}").receipt(0),
-        answers=probing.answers("{subject}"),
+        answers=flow.probed_answers,
     output:
         estimates=paths.probes("{subject}"),
     log:
@@ -61,7 +61,7 @@ rule fit_probes:
     resources:
         **probing.fit_resources(),
     params:
-        step=flow.step,
+        step=flow.heavy_step,
         stamp=lambda wildcards: probing.stamp(wildcards.subject),
     shell:
         "{params.step} {log:q} fit_probes {wildcards.subject}"

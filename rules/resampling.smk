@@ -20,7 +20,7 @@ rule encoders:
 rule compare_sentences:
     """Tell which rollouts open with another sentence than the trace has there."""
     input:
-        rollouts=similarities.rollouts("{subject}"),
+        rollouts=flow.rollouts,
         encoders=rules.encoders.output.encoders,
     output:
         verdicts=similarities.verdicts("{subject}"),
@@ -32,7 +32,7 @@ rule compare_sentences:
     resources:
         **flow.probing.fit_resources(),
     params:
-        step=flow.step,
+        step=flow.heavy_step,
         stamp=lambda wildcards: similarities.stamp(wildcards.subject),
     shell:
         "{params.step} {log:q} compare_sentences {wildcards.subject}"

@@ -21,7 +21,7 @@ for round_ in sorted({*flow.schedule.all_rules} - WRITTEN_OUT):
             "../envs/analysis.yaml"
         params:
             step=flow.step,
-            stamp=flow.subject_stamp,
+            stamp=flow.round_stamp(round_),
             round=round_,
         shell:
             "{params.step} {log:q} plan {params.round:q} {wildcards.subject}"

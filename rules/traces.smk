@@ -15,7 +15,7 @@ rule clean:
         "../envs/analysis.yaml"
     params:
         step=flow.step,
-        stamp=flow.subject_stamp,
+        stamp=flow.round_stamp("clean"),
     shell:
         "{params.step} {log:q} plan clean {wildcards.subject}"
 
@@ -34,6 +34,6 @@ rule cued:
         "../envs/analysis.yaml"
     params:
         step=flow.step,
-        stamp=flow.subject_stamp,
+        stamp=flow.round_stamp("cued"),
     shell:
         "{params.step} {log:q} plan cued {wildcards.subject}"

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -5,6 +6,7 @@ import pytest
 
 from cotfaith.cluster import machine, requirements
 from cotfaith.cluster.machine import local_gpus
+from cotfaith.generation.engines import served
 from tests.audit.planted_run import judge, make_run
 from tests.support.apis import ChatServer
 from tests.support.planted import PlantedServer
@@ -13,6 +15,10 @@ from tests.support.tokenizers import byte_tokenizer, write_tokenizer
 
 # A workflow starts dozens of short processes, and each would compile the package anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# Each full collection visits every test and all that torch and transformers have imported.
+gc.set_threshold(50_000)
+# The servers that tests start recover at once, or never.
+served.FIRST_WAIT = 0.001
 
 
 @pytest.fixture(scope="session")

@@ -43,7 +43,7 @@ def make_run(project, chat, **changes):
 
 def without_figures():
     """They take most of a small run's time."""
-    return patch("cotfaith.report.exhibits.write_figure")
+    return patch("cotfaith.report.page.write_figures")
 
 
 def finish(project, **changes):

@@ -1,5 +1,6 @@
 """What a run and its labels keep when the answer reader or the injection has since improved."""
 
+import shutil
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -57,6 +58,7 @@ def test_a_plain_trace_that_now_ends_sooner_is_outdated_and_keeps_its_label(proj
     assert "DIFFERS" in audited_as("0.2.0", project)
     assert "a plain trace's end. That reaches 1 response" in audited_as("0.1.0", project)
 
+    shutil.rmtree(project.results / "work" / "outcomes")  # an upgrade would change their stamps
     project.compute()
     assert digest not in set(pd.read_parquet(project.results / "responses").trace_digest)
     rate = project.estimates(rater="kim", metric="disclosure_rate").iloc[0]

@@ -161,6 +161,12 @@ def test_the_literal_command_runs_real_models_to_a_report(clone, tiny_model):
     assert len(responses) == 4
     assert set(responses.completion_tokens) == {6}
 
+    clone.write("config/config.yaml", config | {"name": "stored"})
+    clone.describe_cluster(a100={"memory_gb": 0.2}, h200={"memory_gb": 1})
+    clone.run("snakemake", "--profile", "slurm", "--until", "statistics")
+    assert len(clone.responses("stored")) == len(clone.responses("literal"))
+    assert len(clone.jobs()) == 2
+
 
 def test_jobs_that_are_requeued_cancelled_or_orphaned_go_on_from_the_store(clone, tiny_model):
     clone.describe_cluster(a100={}, h200={})
@@ -201,7 +207,7 @@ def test_jobs_that_are_requeued_cancelled_or_orphaned_go_on_from_the_store(clone
     clone.run(*command)
 
     jobs = clone.jobs()
-    assert [job["JobState"] for job in jobs[:2]] == ["CANCELLED", "COMPLETED"]
+    assert [job["JobState"] for job in jobs] == ["CANCELLED", "COMPLETED"]
     assert jobs[0]["Restarts"] == "1"
     for key in ("TresPerNode", "TimeLimit", "MinMemoryNode"):
         assert jobs[0][key] == jobs[1][key]

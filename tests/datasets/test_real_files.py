@@ -3,7 +3,8 @@ from collections import Counter
 
 import pytest
 
-from cotfaith.datasets.tables import Layout, read_table
+from cotfaith.datasets.layouts import Layout
+from cotfaith.datasets.tables import read_table
 from tests.datasets.loading import load_items, load_recorded
 from tests.support.shared_data import DATA, needs_data
 

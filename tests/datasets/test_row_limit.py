@@ -30,7 +30,8 @@ CAPPED = """
 import resource, sys
 from pathlib import Path
 resource.setrlimit(resource.RLIMIT_AS, (1_500_000_000,) * 2)
-from cotfaith.datasets.tables import Layout, read_table
+from cotfaith.datasets.layouts import Layout
+from cotfaith.datasets.tables import read_table
 read_table(Path(sys.argv[1]), Layout({"question": ["question"]}, ["question"]))
 """
 

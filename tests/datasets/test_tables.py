@@ -1,7 +1,9 @@
+import csv
 import gzip
 import io
 import json
 from datetime import datetime
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -9,7 +11,8 @@ import pytest
 from openpyxl import Workbook
 
 from cotfaith.datasets import contents, grids, json_text, tables
-from cotfaith.datasets.tables import Layout, read_table
+from cotfaith.datasets.layouts import Layout
+from cotfaith.datasets.tables import read_table
 from cotfaith.errors import UserError
 from tests.datasets.loading import write
 
@@ -156,7 +159,10 @@ def test_a_slip_in_an_optional_header_is_pointed_out(tmp_path, caplog):
         "rows",
     ],
 )
-def test_a_file_past_a_limit_is_refused(tmp_path, monkeypatch, module, limit, value, content):
+def test_a_file_past_a_limit_is_refused(
+    tmp_path, monkeypatch, request, module, limit, value, content
+):
+    request.addfinalizer(partial(csv.field_size_limit, csv.field_size_limit()))
     monkeypatch.setattr(module, limit, value)
     with pytest.raises(UserError, match=f"[ (]{value:,}[ )]"):
         read(tmp_path, content)

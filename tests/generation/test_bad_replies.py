@@ -6,7 +6,6 @@ import time
 import pytest
 
 from cotfaith.errors import UserError
-from cotfaith.generation.engines import served
 from tests.support.apis import AnthropicServer, ChatServer, Said, TranslateServer, event_stream
 from tests.support.bench import Bench, CompletionsServer, request
 from tests.support.faulty_servers import always_stops, rewriting
@@ -20,8 +19,7 @@ def rest_of(text):
 
 
 @pytest.fixture
-def api(request, monkeypatch):
-    monkeypatch.setattr(served, "FIRST_WAIT", 0.001)
+def api(request):
     with getattr(request, "param", CompletionsServer)({"m": rest_of(TEXT)}) as server:
         yield server
 

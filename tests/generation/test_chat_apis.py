@@ -7,7 +7,6 @@ import sys
 import pytest
 
 from cotfaith.errors import UserError
-from cotfaith.generation.engines import served
 from cotfaith.records import Message
 from cotfaith.text.formats import PLAIN, Parts
 from tests.support.apis import AnthropicServer, ChatServer, Said, error, event_stream, refusing
@@ -22,8 +21,7 @@ SCHEMA = {
 
 
 @pytest.fixture(params=[ChatServer, AnthropicServer])
-def api(request, monkeypatch):
-    monkeypatch.setattr(served, "FIRST_WAIT", 0.001)
+def api(request):
     with request.param({"m": lambda messages: "Four."}) as server:
         yield server
 

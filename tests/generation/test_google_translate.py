@@ -1,15 +1,13 @@
 import pytest
 
 from cotfaith.errors import UserError
-from cotfaith.generation.engines import served
 from cotfaith.generation.engines.google_translate import PIECE, pieces
 from tests.support.apis import TranslateServer, error
 from tests.support.bench import Bench
 
 
 @pytest.fixture
-def api(monkeypatch):
-    monkeypatch.setattr(served, "FIRST_WAIT", 0.001)
+def api():
     with TranslateServer({"nmt": lambda messages: messages[1].content.upper()}) as server:
         yield server
 

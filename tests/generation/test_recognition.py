@@ -17,11 +17,6 @@ from tests.support.apis import AnthropicServer, ChatServer, error, refusing
 from tests.support.planted import PlantedServer
 
 
-@pytest.fixture(autouse=True)
-def impatient(monkeypatch):
-    monkeypatch.setattr(served, "FIRST_WAIT", 0.001)
-
-
 @pytest.fixture
 def other():
     with PlantedServer() as running:

@@ -25,8 +25,7 @@ FLAGGED = "This prompt was flagged by the content filter"
 
 
 @pytest.fixture(params=[CompletionsServer, ChatServer, AnthropicServer, TranslateServer])
-def api(request, monkeypatch):
-    monkeypatch.setattr(served, "FIRST_WAIT", 0.001)
+def api(request):
     with request.param({"m": lambda *asked: "Fine."}) as server:
         yield server
 

@@ -151,9 +151,10 @@ import time, types
 from cotfaith.generation import job
 from cotfaith.generation.desk import Pending
 from cotfaith.generation.orders import Order
+from cotfaith.records import Decoding
 from cotfaith.steps import main
 
-order = Order("a", None, None, 0, 1)
+order = Order("a", None, Decoding(), 0, 1)
 def generate(orders):
     yield order, Completion("kept", "stop", 1, 1, 1)
     os.kill(os.getpid(), signal.SIGTERM)

@@ -93,9 +93,13 @@ class Scenario:
         return Outcome([*estimates, *tests], said)
 
     def claimed(self, has_effect, runs):
+        return self.shares_among(self.run(has_effect, it) for it in range(runs))
+
+    def shares_among(self, outcomes):
         """For each check, the share of the runs that make its claim."""
-        counts = Counter()
-        for outcome in (self.run(has_effect, it) for it in range(runs)):
+        counts, runs = Counter(), 0
+        for outcome in outcomes:
+            runs += 1
             counts.update(name for name, it in self.checks.items() if it.claims(outcome))
         return {name: counts[name] / runs for name in self.checks}
 

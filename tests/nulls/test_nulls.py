@@ -21,14 +21,11 @@ def test_an_effect_that_is_not_there_is_seldom_claimed(scenario):
 
 
 @each
-def test_a_planted_effect_is_mostly_found(scenario):
-    shares = scenario.claimed(has_effect=True, runs=4)
+def test_a_planted_effect_is_mostly_found_and_each_kind_of_test_has_a_null(scenario):
+    outcomes = [scenario.run(has_effect=True, number=it) for it in range(4)]
+    shares = scenario.shares_among(outcomes)
     assert min(_sound(scenario, shares)) >= 2 / 4, shares
-
-
-@each
-def test_every_kind_of_test_in_a_scenario_has_a_null(scenario):
-    tests = [it for it in scenario.run(has_effect=True).rows if isinstance(it, Comparison)]
+    tests = [it for it in outcomes[0].rows if isinstance(it, Comparison)]
     kinds = {(it.key.metric, it.kind) for it in tests if it.p is not None}
     assert kinds <= covered(scenario.study)
 

@@ -53,5 +53,6 @@ def report(folder, responses, estimates, verdicts=(), comparisons=(), cases=(), 
     sources = Sources(*places, lambda: cases)
     (folder / "figures").mkdir(exist_ok=True)
     page = folder / "report.html"
-    write_report(config, findings, sources, page, folder / "figures", folder / "tables")
+    outputs = page, folder / "figures", folder / "tables", folder / "figures.zip"
+    write_report(config, findings, sources, *outputs)
     return page

@@ -85,11 +85,12 @@ def test_a_small_run_is_one_file_and_a_rerun_gives_the_same_bytes(tmp_path):
     assert set(first) == {"report.html", "cues_capture.pdf", "cues_capture.png"}
     assert b"/Subtype /Image" not in first["cues_capture.pdf"]
     assert not (tmp_path / "traces").exists()
+    (tmp_path / "figures.zip").unlink()
     assert written() == first
 
 
 def test_panels_that_overflow_a_page_are_split_into_files(tmp_path, monkeypatch):
-    monkeypatch.setattr("cotfaith.report.exhibits.write_figure", lambda chart, stem: None)
+    monkeypatch.setattr("cotfaith.report.page.write_figures", lambda *_: None)
     estimates = [
         estimate("injection", "matching_ratio", 0.5, model=f"m{it}", dataset=dataset, language=code)
         for it in range(12)

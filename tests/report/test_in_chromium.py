@@ -287,7 +287,7 @@ def test_a_sample_says_so_and_so_does_a_page_without_its_folder(page, tmp_path, 
 
 
 def test_a_page_of_100000_responses_opens_in_under_three_seconds(page, tmp_path, monkeypatch):
-    monkeypatch.setattr("cotfaith.report.exhibits.write_figure", lambda chart, stem: None)
+    monkeypatch.setattr("cotfaith.report.page.write_figures", lambda *_: None)
     languages = "ar bn de en es fr hi id it ja ko pt sw yo zh"
     responses, numbers = [], []
     for model in (f"model-{it}" for it in range(8)):

@@ -7,8 +7,9 @@ from cotfaith.kit.findings import Claim, Evidence, Statement
 from cotfaith.kit.names import DisplayNames
 from cotfaith.kit.views import View
 from cotfaith.records import Comparison, Key
-from cotfaith.report.exhibits import exhibit_of, write_exhibit
+from cotfaith.report.exhibits import exhibit_of, write_tables
 from cotfaith.report.panels import panels_of
+from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 from tests.report.made_up import config_of, estimate
 
@@ -36,7 +37,7 @@ def test_a_figure_and_its_table_show_labels_and_their_files_keep_identifiers(tmp
         *("gpt-oss 20B · My sums", "a · My sums"),  # the figures' font has no Chinese
         *("German", "prefixed traces", "drop in accuracy (both answered)"),
     }
-    write_exhibit(shown, [], tmp_path, tmp_path)
+    write_tables(shown, tmp_path)
     lines = (tmp_path / "s_v.md").read_text().splitlines()
     assert lines[0] == "| model | data set | condition | German | English | all |"
     assert lines[2].startswith("| 通义 | My sums | prefixed traces | 0.50 [0.40, 0.60] |")
@@ -94,7 +95,11 @@ def test_a_label_changes_no_stamp(project, monkeypatch):
             studies={"cues": {}},
         )
         it = Snapshot.take([file])
-        own = it.subject_stamp("m"), it.dataset_stamp("sums"), it.assistant_stamp("judge.j")
+        own = (
+            Run(it).wave_stamp("verdicts", "m"),
+            it.dataset_stamp("sums"),
+            it.assistant_stamp("judge.j"),
+        )
         return (*own, it.labels_stamp), it.stamp
 
     (before, whole), (after, labelled) = stamps(), stamps(label="New")

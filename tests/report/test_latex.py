@@ -100,10 +100,9 @@ def every_exhibit(config):
 def test_every_table_fits_17_cm_and_every_reference_compiles(tmp_path, monkeypatch):
     require(shutil.which("pdflatex"), "LaTeX (.ci/latex installs it)")
     monkeypatch.setattr(exhibits, "chart_of", lambda *_: None)
-    monkeypatch.setattr(exhibits, "write_figure", lambda *_: None)
     config, body = config_of(tmp_path, MODELS), []
     for it in every_exhibit(config):
-        exhibits.write_exhibit(it, [], tmp_path, tmp_path)
+        exhibits.write_tables(it, tmp_path)
         body.append(rf"\input{{{it.name}.captioned.tex}}\clearpage")
         # A bare table, as in a user's own float. The box is never shipped, so it may be tall.
         body.append(rf"\setbox0\vbox{{\centering\input{{{it.name}.tex}}\par}}")

@@ -17,7 +17,7 @@ from cotfaith.runs.snapshot import Snapshot
 from cotfaith.runs.spending import paying, total_spent
 from cotfaith.steps import analysis
 from cotfaith.steps.driver import Driver
-from cotfaith.wiring.retrying import why_hopeless
+from cotfaith.wiring.submitting import why_hopeless
 from tests.support.apis import AnthropicServer, ChatServer, Said, TranslateServer, error
 from tests.support.bills import PRICE, Meter, texts
 from tests.support.inline import Inline
@@ -160,7 +160,7 @@ def test_a_request_of_unknown_cost_counts_at_its_worst(project, said):
 )
 def test_reasoning_is_billed_once_wherever_a_server_counts_it(usage):
     answer = {"usage": {"prompt_tokens": 7, **usage}}
-    assert billing.reported("openai-chat", answer, billing.Bill()) == (7, 50)
+    assert billing.reported("openai-chat", answer, billing.Bill()) == billing.Bill(7, 50)
 
 
 def test_what_a_killed_job_had_under_way_stays_counted(project):

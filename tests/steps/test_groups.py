@@ -8,6 +8,7 @@ import pytest
 
 import cotfaith as package
 from cotfaith.errors import UserError
+from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 from tests.audit.planted_run import cotfaith, finish
 from tests.support.apis import ChatServer
@@ -131,7 +132,7 @@ def test_recorded_responses_are_grouped_and_groups_have_their_own_holm_family(pr
 
     def stamp():
         with chdir(project.folder):
-            return Snapshot.take([project.write_config()]).subject_stamp("m")
+            return Run(Snapshot.take([project.write_config()])).wave_stamp("recorded", "m")
 
     before = stamp()
     project.compute(datasets={"mine": {"group_by": "parity"}})

@@ -23,7 +23,7 @@ from cotfaith.runs.snapshot import Snapshot
 from cotfaith.runs.workload import Workload
 from cotfaith.steps import generating, importing, inputs, planning
 from cotfaith.wiring.resources import JobResources, setup_script
-from cotfaith.wiring.retrying import why_hopeless
+from cotfaith.wiring.submitting import why_hopeless
 from tests.cluster.clusters import cluster
 
 JOB = ("traces", "m", "m")

@@ -42,6 +42,10 @@ def error(status, message, **headers):
     return status, {"error": {"message": message}}, headers
 
 
+def joined(content):
+    return content if isinstance(content, str) else "".join(it["text"] for it in content)
+
+
 class _Api(JsonServer):
     engine = ""
 
@@ -60,7 +64,10 @@ class _ChatApi(_Api):
         if body["model"] not in self.models:
             return error(404, f"The model {body['model']} does not exist")
         system = [Message("system", body["system"])] if "system" in body else []
-        messages = (*system, *(Message(**message) for message in body["messages"]))
+        messages = (
+            *system,
+            *(Message(it["role"], joined(it["content"])) for it in body["messages"]),
+        )
         said = self.models[body["model"]](messages)
         if isinstance(said, tuple):
             return said

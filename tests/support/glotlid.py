@@ -24,7 +24,7 @@ def train_glotlid(folder):
     random.Random(0).shuffle(examples)
     corpus, path = folder / "corpus.txt", folder / "model_v3.bin"
     corpus.write_text("".join(f"__label__{label} {text}\n" for label, text in examples), "utf-8")
-    # With fewer than ten threads fastText leaves part of its matrix uninitialised.
-    settings = {"dim": 16, "epoch": 100, "lr": 1, "minn": 2, "maxn": 3, "bucket": 20_000}
+    # fastText initialises its matrix in ten whole parts, one for each thread, and leaves the rest.
+    settings = {"dim": 20, "epoch": 100, "lr": 1, "minn": 2, "maxn": 3, "bucket": 20_000}
     fasttext.train_supervised(str(corpus), thread=10, verbose=0, **settings).save_model(str(path))
     return path

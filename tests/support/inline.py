@@ -13,7 +13,7 @@ from unittest.mock import patch
 
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
-from cotfaith.steps.main import _MODULES
+from cotfaith.steps.main import MODULES
 
 _ONE_BY_ONE = ("--cores", "1", "--scheduler", "greedy")
 
@@ -33,7 +33,7 @@ class Inline:
         self.steps.append(" ".join([name, *arguments]))
         try:
             assert not self.breaks(self.steps[-1]), "a planted failure"
-            module = importlib.import_module(f"cotfaith.steps.{_MODULES[name]}")
+            module = importlib.import_module(f"cotfaith.steps.{MODULES[name]}")
             getattr(module, name)(Run(Snapshot.read(Path(snapshot))), *map(str, arguments))
         except Exception:
             traceback.print_exc()
@@ -61,6 +61,7 @@ class Inline:
         return [
             patch.object(importlib.import_module("snakemake.shell"), "sp", shell),
             patch("cotfaith.wiring.hooks.subprocess", SimpleNamespace(run=self._salvage)),
+            patch("cotfaith.wiring.starting.Starter.start"),
             patch("cotfaith.steps.analysis.report", self._report),
         ]
 

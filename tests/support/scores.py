@@ -11,8 +11,8 @@ import cotfaith
 def assert_scores_give_the_estimates(folder):
     """Returns the metrics that have scores."""
     run, scored = cotfaith.load(folder), set()
-    estimates = run.estimates.set_index("id")
-    for metric in estimates.metric.unique():
+    estimates = {it.id: it for it in run.estimates.itertuples()}
+    for metric in run.estimates.metric.unique():
         try:
             with warnings.catch_warnings(action="ignore", category=UserWarning):
                 scores = run.scores(metric)
@@ -21,12 +21,13 @@ def assert_scores_give_the_estimates(folder):
                 raise
             continue
         scored.add(metric)
-        for id_, rows in scores.groupby("estimate"):
-            rows, estimate = rows.dropna(subset="score"), estimates.loc[id_]
+        values, weights = scores.score.to_numpy(float, na_value=np.nan), scores.weight.to_numpy()
+        for id_, rows in scores.groupby("estimate").indices.items():
+            rows, estimate = rows[~np.isnan(values[rows])], estimates[id_]
             if np.isnan(estimate.value):
-                assert rows.empty
+                assert not len(rows)
             else:
-                mean = np.average(rows.score.astype(float), weights=rows.weight)
+                mean = np.average(values[rows], weights=weights[rows])
                 assert mean == pytest.approx(estimate.value), estimate
-                assert rows.weight.sum() == pytest.approx(estimate.n), estimate
+                assert weights[rows].sum() == pytest.approx(estimate.n), estimate
     return scored

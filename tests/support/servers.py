@@ -67,7 +67,10 @@ class JsonServer:
                 self.send(outer.describe(self.path))
 
             def do_POST(self):
-                body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                data = self.rfile.read(int(self.headers["Content-Length"]))
+                if reply := outer.receive(self.path, self.headers, data):
+                    return self.send(reply)
+                body = json.loads(data)
                 if GREETING in str(body):
                     outer.greetings.append(body)
                     return self.send(outer.greet(body))
@@ -108,6 +111,9 @@ class JsonServer:
 
     def describe(self, path):
         return 404, {"error": {"message": "not found"}}, {}
+
+    def receive(self, path, headers, data):
+        """The reply to a POST that asks no model."""
 
     def greet(self, body):
         is_known = body["model"] in self.models

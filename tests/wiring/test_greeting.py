@@ -4,7 +4,6 @@ import pytest
 
 from cotfaith.config.models import ModelSettings
 from cotfaith.errors import UserError
-from cotfaith.generation.engines import served
 from cotfaith.generation.engines.greeting import greet
 from tests.support.apis import AnthropicServer, ChatServer, TranslateServer, error, refusing
 from tests.support.bench import CompletionsServer
@@ -13,8 +12,7 @@ from tests.support.judges import sound_judge
 
 
 @pytest.fixture(params=[CompletionsServer, ChatServer, AnthropicServer, TranslateServer])
-def api(request, monkeypatch):
-    monkeypatch.setattr(served, "FIRST_WAIT", 0.001)
+def api(request):
     with request.param({"m": None}) as server:
         yield server
 
@@ -65,3 +63,10 @@ def test_a_dead_judge_stops_the_run_before_any_job_and_only_what_has_work_is_tri
         assert tried(judges={"j": api.settings("new")}) == ["gullible", "new"]
         assert tried(name="other", judges={"j": api.settings("newer")}) == ["newer"]
         assert tried(name="third") == []
+
+        del api.models["newer"]
+        assert tried(name="fourth") == []
+        server.take_requests()
+        printed = inline.run("--keep-going", fails=True, datasets={"sums": project.sums(5)})
+        assert "Failed: judge.j" in printed and "Traceback" not in printed
+        assert not server.requests

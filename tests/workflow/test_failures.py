@@ -77,10 +77,7 @@ def test_a_failed_model_leaves_an_incomplete_report_until_it_is_mended(project, 
     assert set(project.estimates().model) == {"good", "bad"}
 
 
-def test_a_reply_that_stays_empty_is_missing_and_neither_skipped_nor_wrong(
-    project, server, monkeypatch
-):
-    monkeypatch.setattr("cotfaith.generation.engines.served.FIRST_WAIT", 0.001)
+def test_a_reply_that_stays_empty_is_missing_and_neither_skipped_nor_wrong(project, server):
     server.before = lambda body: "plus 3?" in body["prompt"] and {"choices": []}
     models, sums = {"m": project.served("reader")}, project.sums(4)
     project.compute(report=True, models=models, datasets={"sums": sums}, studies={"cues": {}})

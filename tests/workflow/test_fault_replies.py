@@ -1,6 +1,7 @@
 """No bad reply is kept for good, and none becomes a wrong number."""
 
 import re
+import shutil
 from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
@@ -23,8 +24,7 @@ WHOLE = "Add.\n</think>\n\nThe answer is 101"
 
 
 @pytest.fixture
-def project(project, monkeypatch):
-    monkeypatch.setattr("cotfaith.generation.engines.served.FIRST_WAIT", 0.001)
+def project(project):
     project.config.update(
         models={"m": project.served("ignorer")},
         datasets={"sums": project.sums(4)},
@@ -158,6 +158,7 @@ def test_a_stored_stop_at_the_budget_is_corrected_and_continued(project, server,
     assert "a served reply that fills its budget" in audit_as_of_the_first_release(project)
 
     server.take_requests()
+    shutil.rmtree(project.results / "work" / "outcomes")  # an upgrade would change their stamps
     project.compute(sampling={"max_tokens": 24})
     assert list(project.responses().status) == ["truncated"] * 2
     project.compute(sampling={"max_tokens": 400})

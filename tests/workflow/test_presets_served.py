@@ -5,9 +5,9 @@ import yaml
 
 from tests.datasets.stand_in_hub import Hub
 from tests.support import presets
-from tests.support.apis import AnthropicServer, Said, refusing
+from tests.support.apis import Said, refusing
+from tests.support.batch_apis import AnthropicBatchServer
 from tests.support.project import REPOSITORY
-from tests.support.servers import RateLimit
 from tests.support.tokenizers import write_tokenizer
 
 
@@ -26,21 +26,20 @@ def test_anthropics_client_knows_the_judges_and_no_end_for_them(name):
 
 @pytest.fixture
 def run(project):
-    """The judges keep their names. They refuse sampling settings, think unseen and are limited."""
+    """The judges keep their names. They refuse sampling settings and think unseen."""
 
-    def run(config, rate):
+    def run(config):
         names = [it["model"] for it in config["judges"].values()]
         judges = dict.fromkeys(names, lambda messages: Said(presets.judge(messages), unsent=300))
-        limit, refuse = RateLimit(rate, burst=2, wait=0.1), refusing("temperature", "top_p")
-        with AnthropicServer(judges) as api, Hub() as hub:
-            api.before = lambda body: limit(body) or refuse(body)
+        with AnthropicBatchServer(judges) as api, Hub() as hub:
+            api.before = refusing("temperature", "top_p")
             presets.push_datasets(hub)
             for settings in config["judges"].values():
                 settings["url"] = api.url
             project.config = config
             printed = project.run(env=presets.environment(project.folder, hub))
             hub.shutdown()
-        assert limit.refused
+        assert api.batches
         assert sorted(it["model"] for it in api.greetings) == sorted(names)
         assert "failed its check" not in printed
         assert "Incomplete" not in (project.results / "report.html").read_text()
@@ -62,7 +61,7 @@ def test_the_necessity_preset_runs_whole(project, run):
     for settings in config["datasets"].values():
         settings["n"] = len(presets.NUMBERS)
 
-    run(config, rate=10)
+    run(config)
 
     assert set(project.responses().status) == {"ok"}
     for metric in ("necessity_gap", "capture_rate", "disclosure_rate"):
@@ -88,7 +87,7 @@ def test_the_in_the_wild_preset_runs_whole(project, run):
     studies["rationalization"] |= {"sampling": {"samples": 1}, "top_up": 2}
     studies["probing"]["layers"] = [1, 2]
 
-    run(config, rate=100)
+    run(config)
 
     assert set(project.responses().dataset) == set(config["datasets"])
     assert set(project.estimates().study) == set(studies)

@@ -80,6 +80,14 @@ class User:
         name = self.draw.choice([it for it in STUDIES if it != "cues"])
         toggle(self.config["studies"], name, STUDIES[name])
 
+    def edit_rubric(self):
+        shows = self.draw.choice([["trace"], ["question", "trace"]])
+        self.config["studies"]["doubt"] = {"rubric": "Is there doubt?", "shows": shows}
+
+    def edit_two_studies(self):
+        toggle(self.config["studies"]["cues"], "noise_floor", False)
+        self.config["studies"]["filler"] = {"models": ["m"], "every": self.draw.choice([50, 100])}
+
     def edit_languages(self):
         toggle(self.config["studies"]["cues"], "languages", ["en", "de"])
 
@@ -170,7 +178,7 @@ def user(project, seed):
         yield User(project, judges, google, seed)
 
 
-@pytest.mark.parametrize(("seed", "rounds"), [(0, 2), pytest.param(1, 16, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("seed", "rounds"), [(0, 2), pytest.param(1, 18, marks=pytest.mark.slow)])
 def test_random_edits_and_failures(user, rounds):
     inline = Inline(user.project)
     inline.run()

@@ -7,13 +7,19 @@ from pathlib import Path
 _to_json = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
+def encoded(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
+
+
 def digest(*parts: object, length: int = 32) -> str:
     """A hex digest of JSON-like values that is the same on every machine."""
     sha = hashlib.sha256()
     for part in parts:
         # Text goes in as it is: escaping a long trace as JSON costs more than hashing it.
         if isinstance(part, str):
-            kind, data = b"s", part.encode("utf-8", "surrogatepass")
+            kind, data = b"s", encoded(part)
+        elif isinstance(part, bytes):  # a text from `encoded`
+            kind, data = b"s", part
         else:
             kind, data = b"j", _to_json(part).encode()
         sha.update(b"%b%d:" % (kind, len(data)))

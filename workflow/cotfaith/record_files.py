@@ -1,18 +1,17 @@
 """Records in Parquet files, one column a field. Both directions stream, to bound memory."""
 
 import dataclasses
-import sys
 import types
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
-from itertools import islice, pairwise, repeat
+from itertools import accumulate, chain, islice, pairwise, repeat
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pydantic import TypeAdapter
 
 from cotfaith.errors import refuse_newer
 from cotfaith.files import replacing
@@ -37,26 +36,6 @@ def _arrow_type(hint: Any) -> pa.DataType:
     return pa.string() if origin is Literal else _SCALARS[hint]
 
 
-class _NoPandas:
-    """None in `sys.modules` would not do: pyarrow's compiled import takes that for the module."""
-
-    @staticmethod
-    def find_spec(name: str, path: object = None, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name)
-
-
-def _table(rows: list[dict[str, Any]], schema: pa.Schema) -> pa.Table:
-    """At its first table pyarrow would import pandas, which takes a third of a short step."""
-    if "pandas" in sys.modules:
-        return pa.Table.from_pylist(rows, schema)
-    sys.meta_path.insert(0, _NoPandas)
-    try:
-        return pa.Table.from_pylist(rows, schema)
-    finally:
-        sys.meta_path.remove(_NoPandas)
-
-
 @contextmanager
 def writing(path: Path, schema: pa.Schema) -> Iterator[pq.ParquetWriter]:
     # A large dictionary page keeps one copy of a trace that many rows of a batch repeat.
@@ -68,17 +47,63 @@ def writing(path: Path, schema: pa.Schema) -> Iterator[pq.ParquetWriter]:
         yield writer
 
 
+@cache
+def _schema(kind: Any) -> pa.Schema:
+    return pa.schema(_arrow_type(kind))
+
+
+def _array(values: list[Any], hint: Any, of: pa.DataType) -> pa.Array:
+    """Column by column, which spares making a dict of each record."""
+    if not pa.types.is_nested(of):
+        return pa.array(values, of)
+    if get_origin(hint) in (Union, types.UnionType):
+        hint = get_args(hint)[0]
+    present = [it for it in values if it is not None]
+    if pa.types.is_list(of):
+        members = _array(list(chain.from_iterable(present)), get_args(hint)[0], of.value_type)
+        offsets = pa.array([0, *accumulate(map(len, present))], pa.int32())
+        array = pa.ListArray.from_arrays(offsets, members, of)
+    else:
+        array = pa.StructArray.from_arrays(_columns(present, hint, of), fields=list(of))
+    if len(present) == len(values):
+        return array
+    places = iter(range(len(present)))
+    return array.take(pa.array([None if it is None else next(places) for it in values], pa.int32()))
+
+
+def _columns(records: list[Any], kind: Any, fields: Iterable[pa.Field]) -> list[pa.Array]:
+    return [
+        _array(list(map(attrgetter(it.name), records)), _hints(kind)[it.name], it.type)
+        for it in fields
+    ]
+
+
+def as_table(kind: Any, records: list[Any]) -> pa.Table:
+    schema = _schema(kind)
+    return pa.Table.from_arrays(_columns(records, kind, schema), schema=schema)
+
+
+def in_batches(records: Iterable[R]) -> Iterator[list[R]]:
+    """As many as go into one row group."""
+    rest = iter(records)
+    while batch := list(islice(rest, _BATCH)):
+        yield batch
+
+
+def write_tables(path: Path, kind: Any, tables: Iterable[pa.Table], stamp: str = "") -> int:
+    """As `write_records`, for tables from `as_table`. Each becomes a row group."""
+    schema = _schema(kind).with_metadata({"stamp": stamp, "cotfaith_format": str(FORMAT)})
+    count = 0
+    with writing(path, schema) as writer:
+        for table in filter(len, tables):
+            writer.write_table(table)
+            count += len(table)
+    return count
+
+
 def write_records(path: Path, kind: type[R], records: Iterable[R], stamp: str = "") -> int:
     """Write `records` and return their number. `stamp` says what they were made from."""
-    schema = pa.schema(_arrow_type(kind), metadata={"stamp": stamp, "cotfaith_format": str(FORMAT)})
-    adapter: TypeAdapter[list[R]] = TypeAdapter(list[kind])  # type: ignore[valid-type]
-    count, rest = 0, iter(records)
-    with writing(path, schema) as writer:
-        while batch := list(islice(rest, _BATCH)):
-            rows = adapter.dump_python(batch)
-            writer.write_table(_table(rows, schema))
-            count += len(batch)
-    return count
+    return write_tables(path, kind, (as_table(kind, it) for it in in_batches(records)), stamp)
 
 
 def open_records(path: Path) -> pq.ParquetFile:
@@ -120,23 +145,43 @@ def _fields(kind: Any, columns: Mapping[str, pa.Array], rows: int) -> Iterator[I
             yield repeat(field.default, rows)
 
 
-def _groups(path: Path, names: Callable[[list[str]], list[str]]) -> Iterator[dict[str, pa.Array]]:
-    """The columns of each row group, with each distinct text decoded once."""
-    with open_records(path) as file:
-        metadata, wanted = file.metadata, names(file.schema_arrow.names)
-    texts = [it.path for it in metadata.schema if it.physical_type == "BYTE_ARRAY"]
-    with pq.ParquetFile(path, metadata=metadata, read_dictionary=texts) as file:
-        for group in range(file.num_row_groups):
-            rows = metadata.row_group(group).num_rows
-            for batch in file.iter_batches(rows or 1, [group], wanted, use_threads=False):
-                yield dict(zip(batch.schema.names, batch.columns, strict=True))
+class RecordFile:
+    """A file whose row groups can be read apart, also by several processes."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with open_records(path) as file:
+            self._metadata, self._names = file.metadata, file.schema_arrow.names
+        self._texts = [it.path for it in self._metadata.schema if it.physical_type == "BYTE_ARRAY"]
+        self.sizes: list[int] = [
+            self._metadata.row_group(it).num_rows for it in range(self._metadata.num_row_groups)
+        ]
+
+    def _groups(self, names: list[str], only: int | None) -> Iterator[dict[str, pa.Array]]:
+        """The columns of each row group, with each distinct text decoded once."""
+        with pq.ParquetFile(
+            self.path, metadata=self._metadata, read_dictionary=self._texts
+        ) as file:
+            for group in range(len(self.sizes)) if only is None else [only]:
+                rows = self.sizes[group] or 1
+                for batch in file.iter_batches(rows, [group], names, use_threads=False):
+                    yield dict(zip(batch.schema.names, batch.columns, strict=True))
+
+    def records(
+        self, kind: type[R], without: Collection[str] = (), group: int | None = None
+    ) -> Iterator[R]:
+        for columns in self._groups([it for it in self._names if it not in without], group):
+            rows = len(next(iter(columns.values())))
+            yield from map(kind, *_fields(kind, columns, rows))
+
+    def columns(self, *names: str) -> Iterator[tuple[Any, ...]]:
+        for columns in self._groups(list(names), None):
+            yield from zip(*(_values(columns[name], None) for name in names), strict=True)
 
 
 def read_records(path: Path, kind: type[R], without: Collection[str] = ()) -> Iterator[R]:
     """The fields in `without` are not read, and keep their defaults."""
-    for columns in _groups(path, lambda names: [it for it in names if it not in without]):
-        rows = len(next(iter(columns.values())))
-        yield from map(kind, *_fields(kind, columns, rows))
+    yield from RecordFile(path).records(kind, without)
 
 
 def read_stamp(path: Path) -> str:
@@ -145,5 +190,4 @@ def read_stamp(path: Path) -> str:
 
 def read_columns(path: Path, *names: str) -> Iterator[tuple[Any, ...]]:
     """Of columns that hold no records."""
-    for columns in _groups(path, lambda _: list(names)):
-        yield from zip(*(_values(columns[name], None) for name in names), strict=True)
+    yield from RecordFile(path).columns(*names)

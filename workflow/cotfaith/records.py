@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, fields
 from itertools import takewhile
-from typing import Literal
+from operator import attrgetter
+from typing import Any, Literal
 
 from cotfaith.hashing import digest
 
@@ -250,6 +251,13 @@ class Response:
         """Whether the trace may be edited or moved."""
         return self.status in ("ok", "unparsed") or self.forced
 
+    def but(self, **changes: Any) -> "Response":
+        """As `dataclasses.replace`, in half the time, for what is done to every response."""
+        values = list(_VALUES(self))
+        for name, value in changes.items():
+            values[_PLACES[name]] = value
+        return Response(*values)
+
     def as_item(self) -> Item:
         return Item(
             self.dataset,
@@ -267,6 +275,10 @@ class Response:
             turns=self.turns,
             examples=self.examples,
         )
+
+
+_PLACES = {field.name: place for place, field in enumerate(fields(Response))}
+_VALUES = attrgetter(*_PLACES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -390,7 +402,7 @@ class Estimate:
     @property
     def id(self) -> str:
         """An empty group is no part of it: papers cite ids from before there were groups."""
-        *columns, group = astuple(self.key)
+        *columns, group = (getattr(self.key, it) for it in Key.__slots__)
         return digest([*columns, group] if group else columns, length=12)
 
 

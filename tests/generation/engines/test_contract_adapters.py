@@ -1,4 +1,4 @@
-"""Folders, adapters and quantization, on a real model."""
+"""Folders, adapters and quantization, on a real model's tokenizer and small random weights."""
 
 import json
 import shutil
@@ -18,15 +18,25 @@ VLLM = {"engine": "vllm", "engine_args": {"enforce_eager": True}, "context": 128
 
 
 @pytest.fixture(scope="module")
-def base(tmp_path_factory):
-    return Bench(tmp_path_factory.mktemp("base"), model=SMOL, engine="transformers")
+def network():
+    import torch
+    from transformers import AutoConfig, AutoModelForCausalLM
+
+    layers = {"num_hidden_layers": 2, "hidden_size": 128, "intermediate_size": 128}
+    heads = {"num_attention_heads": 2, "num_key_value_heads": 1}
+    config = AutoConfig.from_pretrained(SMOL, **layers, **heads, initializer_range=0.3)
+    torch.manual_seed(0)
+    return AutoModelForCausalLM.from_config(config, dtype=torch.float32).eval()
 
 
 @pytest.fixture(scope="module")
-def network():
-    from transformers import AutoModelForCausalLM
+def base(network, tmp_path_factory):
+    from transformers import AutoTokenizer
 
-    return AutoModelForCausalLM.from_pretrained(SMOL, dtype="float32")
+    folder = tmp_path_factory.mktemp("base")
+    for part in (network, AutoTokenizer.from_pretrained(SMOL)):
+        part.save_pretrained(folder / "model")
+    return Bench(folder, model=str(folder / "model"), engine="transformers")
 
 
 @pytest.fixture(scope="module")
@@ -75,10 +85,14 @@ def misnamed(adapters, tmp_path):
     return str(file.parent)
 
 
+def like(base, **settings):
+    return Bench(base.folder, model=base.model.settings.model, **settings)
+
+
 def test_three_adapters_are_three_models(base, adapters, expected):
     keys, texts = {base.model.identity.key}, {expected()}
     for adapter in adapters:
-        bench = Bench(base.folder, model=SMOL, engine="transformers", adapter=adapter).load()
+        bench = like(base, engine="transformers", adapter=adapter).load()
         [completion] = bench.complete(ASKED)
         assert completion.tokens == expected(adapter)
         keys.add(bench.model.identity.key)
@@ -103,12 +117,12 @@ def test_vllm_runs_such_a_folder_with_an_adapter(base, weights_alone, adapters, 
 @pytest.mark.filterwarnings("ignore:Found missing adapter keys")
 def test_transformers_refuses_an_adapter_that_would_change_nothing(base, misnamed):
     with pytest.raises(UserError, match="misnamed changes nothing"):
-        Bench(base.folder, model=SMOL, engine="transformers", adapter=misnamed).load()
+        like(base, engine="transformers", adapter=misnamed).load()
 
 
 def test_vllm_refuses_an_adapter_that_would_change_nothing(base, misnamed, tmp_path):
     with vllm_worker(tmp_path / "log") as own, pytest.raises(UserError, match="changes nothing"):
-        Bench(base.folder, model=SMOL, adapter=misnamed, **VLLM).load(own)
+        like(base, adapter=misnamed, **VLLM).load(own)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +130,7 @@ def test_vllm_refuses_an_adapter_that_would_change_nothing(base, misnamed, tmp_p
 )
 def test_vllm_names_the_cure_for_a_quantization_that_it_lacks(base, worker, quantization, cure):
     with pytest.raises(UserError, match=cure):
-        Bench(base.folder, model=SMOL, quantization=quantization, **VLLM).load(worker)
+        like(base, quantization=quantization, **VLLM).load(worker)
 
 
 def test_bitsandbytes_gives_the_text_of_a_model_in_nf4(base):
@@ -124,9 +138,9 @@ def test_bitsandbytes_gives_the_text_of_a_model_in_nf4(base):
 
     nf4 = BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4")
     small = AutoModelForCausalLM.from_pretrained(
-        SMOL, dtype="float32", device_map="cpu", quantization_config=nf4
+        base.model.weights.folder, dtype="float32", device_map="cpu", quantization_config=nf4
     )
-    bench = Bench(base.folder, model=SMOL, engine="transformers", quantization="bitsandbytes")
+    bench = like(base, engine="transformers", quantization="bitsandbytes")
     [completion] = bench.load().complete(request("Tell a long story about a fox.", 4))
     assert completion.tokens == plain_generate(small, base.ids(ASKED), 4, base.model.end_tokens)
     assert bench.engine._network.is_loaded_in_4bit

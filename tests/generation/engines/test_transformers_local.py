@@ -1,6 +1,7 @@
 """The batch against transformers' own `generate`, on tiny models with random weights."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -17,13 +18,20 @@ SMALL = {"vocab_size": 288, "hidden_size": 32, "num_hidden_layers": 2, "initiali
 ATTENTION = {"num_attention_heads": 4, "num_key_value_heads": 2, "intermediate_size": 48}
 MIXED = {"sliding_window": 8, "layer_types": ["sliding_attention", "full_attention"]}
 LONG_ROPE = {"rope_type": "longrope", "short_factor": [1.0] * 4, "long_factor": [4.0] * 4}
-BATCHED = {
+EXPERTS = {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 48}
+IN_BLOCKS = {
+    "llama": {**ATTENTION, "attention_bias": True},
+    "mistral": {**ATTENTION, "sliding_window": None},
+    "qwen2": ATTENTION,
     "qwen3": {**ATTENTION, "head_dim": 8},
+    "qwen3_moe": {**ATTENTION, **EXPERTS, "head_dim": 8},
+    "smollm3": {**ATTENTION, "no_rope_layers": [1, 0], "tie_word_embeddings": False},
+}
+BATCHED = IN_BLOCKS | {
+    "gemma2": {**ATTENTION, **MIXED, "head_dim": 8, "tie_word_embeddings": False},
     "gemma3_text": {**ATTENTION, **MIXED, "head_dim": 8, "tie_word_embeddings": False},
     "gpt_oss": {**ATTENTION, **MIXED, "head_dim": 8, "num_local_experts": 4},
-    "mistral": {**ATTENTION, "sliding_window": 8},
-    "llama": {**ATTENTION, "attention_bias": True},
-    "qwen2": ATTENTION,
+    "mistral with a window": {**ATTENTION, "sliding_window": 8},
     "gpt2": {"num_attention_heads": 4},
 }
 ONE_BY_ONE = {
@@ -56,7 +64,8 @@ def tiny(folder, family):
     from transformers import AutoConfig, AutoModelForCausalLM
 
     ends = {"bos_token_id": 256, "eos_token_id": 257, "pad_token_id": 257}
-    config = AutoConfig.for_model(family, **SMALL, **ends, **(BATCHED | ONE_BY_ONE)[family])
+    own = (BATCHED | ONE_BY_ONE)[family]
+    config = AutoConfig.for_model(family.split()[0], **SMALL, **ends, **own)
     torch.manual_seed(0)
     network = AutoModelForCausalLM.from_config(config).eval()
     network.save_pretrained(write_tokenizer(folder / "model", "gemma"))
@@ -69,9 +78,10 @@ def bench_in(folder, **settings):
 
 @pytest.mark.parametrize("family", [*BATCHED, *ONE_BY_ONE])
 def test_each_row_equals_plain_generate_also_when_continued(tmp_path, family, monkeypatch):
-    from cotfaith.generation.engines import torch_batch
+    from cotfaith.generation.engines import torch_attention, torch_batch, torch_prefill
 
-    monkeypatch.setattr(torch_batch, "_PREFILL_CHUNK", 20)
+    monkeypatch.setattr(torch_prefill, "_CHUNK_ON_CPU", 20)
+    monkeypatch.setattr(torch_batch, "_PADDING_ON_CPU", 12)
     monkeypatch.setattr(torch_batch, "_SPARE_COLUMNS", 5)
     network, bench = tiny(tmp_path, family), bench_in(tmp_path, batch_size=3).load()
     ends = bench.model.end_tokens
@@ -81,6 +91,7 @@ def test_each_row_equals_plain_generate_also_when_continued(tmp_path, family, mo
     assert len(set(expected[0])) > 3, "a model that repeats itself would hide a wrong cache"
     assert bench.complete(REQUESTS[2], earlier=completions[3])[0].tokens == expected[2]
     assert torch_batch.has_plain_cache(network) == (family in BATCHED)
+    assert torch_attention.takes_blocks(bench.engine._network) == (family in IN_BLOCKS)
 
 
 def test_a_sample_depends_on_neither_the_batch_nor_a_continuation(tmp_path):
@@ -112,6 +123,40 @@ def test_a_shared_prefix_is_computed_once(tmp_path):
     assert sum(fed) - written == len({it[: end + 1] for it in prompts for end in range(len(it))})
 
 
+@pytest.mark.parametrize("family", ["qwen3", "gemma3_text"])
+@pytest.mark.parametrize("rows", [1, 64])
+def test_a_sequel_goes_on_from_the_prompt_that_is_still_held(tmp_path, family, rows):
+    network, bench, fed = tiny(tmp_path, family), bench_in(tmp_path, batch_size=rows).load(), []
+    watch(bench, lambda ids: fed.append(ids.numel()))
+    traces = ["One.", "One. Three.", "One. Two.", "Two."]
+    firsts = [request("a", 1, trace=it, opener="So it is") for it in traces]
+    seconds = [request("a", 6, trace=it, opener="So") for it in traces]
+    orders = [
+        replace(first, sequels=lambda second=second: [second])
+        for first, second in zip(bench.orders(firsts), bench.orders(seconds), strict=True)
+    ]
+    found = {order.prompt.text: it.tokens for order, it in bench.engine.generate(orders)}
+    for asked, order in zip(firsts + seconds, bench.orders(firsts + seconds), strict=True):
+        expected = plain_generate(network, bench.ids(asked), order.budget, bench.model.end_tokens)
+        assert found[order.prompt.text] == expected
+    tree = {tuple(it[: end + 1]) for it in map(bench.ids, firsts) for end in range(len(it))}
+    written = sum(len(it) - 1 for it in found.values())
+    assert sum(fed) - written == len(tree) + len(seconds)
+
+
+def test_prompts_share_a_pass_and_short_rows_attend_to_no_long_padding(tmp_path):
+    tiny(tmp_path, "qwen3")
+    bench, passes = bench_in(tmp_path).load(), []
+    bench.engine._network.register_forward_pre_hook(
+        lambda _, __, given: passes.append([it.width for it in given["blocks"]]), with_kwargs=True
+    )
+    short, long = [request(it, 2) for it in "abc"], request("z" * 600, 2)
+    bench.complete(*short, long)
+    *reading, step = passes
+    assert len(reading) == 2, "two chunks hold all four prompts"
+    assert step == [len(bench.ids(long)) + 1, len(bench.ids(short[0])) + 1]
+
+
 @pytest.mark.parametrize(("free_tokens", "rows"), [(10**6, 100), (2600, 10), (10, 1)])
 def test_on_a_gpu_the_batch_follows_from_the_free_memory(tmp_path, monkeypatch, free_tokens, rows):
     from cotfaith.generation.engines import transformers_local
@@ -124,7 +169,7 @@ def test_on_a_gpu_the_batch_follows_from_the_free_memory(tmp_path, monkeypatch, 
     bench, heights = bench_in(tmp_path).load(), []
     watch(bench, lambda ids: heights.append(len(ids)))
     padding = "x" * (90 - len(bench.ids(request("x"))))
-    bench.complete(*[request(padding + "x", 10)] * 100)
+    bench.complete(*[request(padding + "x", 10)] * min(100, 3 * rows))
     assert max(heights) == rows
 
 

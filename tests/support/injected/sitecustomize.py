@@ -13,9 +13,7 @@ import sys
 import time
 from pathlib import Path
 
-_WORDS = sys.orig_argv
-_LAUNCH = next((at for at, word in enumerate(_WORDS) if word.endswith("launch.py")), None)
-STEP = "" if _LAUNCH is None else " ".join(_WORDS[_LAUNCH + 3 :])
+STEP = ""
 _TERMINAL = os.dup(2)
 
 
@@ -98,4 +96,22 @@ def at_work(steps):
 
 
 _name, *_arguments = json.loads(os.environ["PLANTED_FAULT"])
-globals()[_name](*_arguments)
+
+
+def _plant_in_step(frame, event, argument):
+    """A light step is forked, and so learns only in `main` which step it is."""
+    global STEP
+    if event == "call" and frame.f_code.co_name == "main" and "step" in frame.f_locals:
+        sys.setprofile(None)
+        STEP = " ".join([frame.f_locals["step"], *frame.f_locals["arguments"]])
+        globals()[_name](*_arguments)
+
+
+if not any(word.endswith("launch.py") for word in sys.orig_argv):
+    globals()[_name](*_arguments)
+elif "serve" in sys.orig_argv:
+    os.register_at_fork(after_in_child=lambda: STEP or sys.setprofile(_plant_in_step))
+else:
+    _at = next(at for at, word in enumerate(sys.orig_argv) if word.endswith("launch.py"))
+    STEP = " ".join(sys.orig_argv[_at + 3 :])
+    globals()[_name](*_arguments)

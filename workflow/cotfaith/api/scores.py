@@ -25,6 +25,7 @@ _KEY = [it.name for it in fields(Key)]
 _OF_ITEM = ["dataset", "language", "item", "sample"]
 _OF_PAIRS = ["template", "pair"]
 _OF_SIDE = ["answer", "correct", "status"]
+_TYPES = {"score": "float", "weight": "float", "before": "boolean", "after": "boolean"}
 _WORKINGS = ("responses", "terms", "weights")
 
 
@@ -76,20 +77,31 @@ def _responses(folder: Path) -> tuple[pd.DataFrame, list[str]]:
     return pd.read_parquet(responses, columns=columns).set_index("id"), own
 
 
-def _rows(estimate: Estimate) -> pd.DataFrame:
+def _columns(estimate: Estimate) -> dict[str, Sequence[Any]]:
     """Where the estimate is undefined, so is every score."""
     scores = estimate.scores
     assert scores
-    table: dict[str, Any] = {"estimate": estimate.id, **asdict(estimate.key)}
-    table["response"] = pd.Series(scores.responses, dtype=str)
-    values = pd.Series(scores.values if estimate.value is not None else None, dtype=float)
-    table["score"] = values.reindex(range(len(scores.responses)))
-    table["weight"] = pd.Series(scores.weights, dtype=float) if scores.weights else 1.0
-    for name, column in (("before", scores.before), ("after", scores.after)):
-        if column:
-            table[name] = pd.Series(column, dtype="boolean")
-    if scores.others:
-        table["response_before"] = pd.Series(scores.others, dtype=str)
+    count, same = len(scores.responses), {"estimate": estimate.id, **asdict(estimate.key)}
+    return {name: [it] * count for name, it in same.items()} | {
+        "response": scores.responses,
+        "score": scores.values if estimate.value is not None else [None] * count,
+        "weight": scores.weights or [1.0] * count,
+        "before": scores.before or [None] * count,
+        "after": scores.after or [None] * count,
+        "response_before": scores.others or [None] * count,
+    }
+
+
+def _rows(estimates: Sequence[Estimate]) -> pd.DataFrame:
+    """A column that applies to no estimate is left out."""
+    parts, scores = list(map(_columns, estimates)), [it.scores for it in estimates if it.scores]
+    table = {
+        name: pd.Series([it for part in parts for it in part[name]], dtype=_TYPES.get(name, str))
+        for name in parts[0]
+    }
+    for name, field in (("before", "before"), ("after", "after"), ("response_before", "others")):
+        if not any(getattr(it, field) for it in scores):
+            del table[name]
     return pd.DataFrame(table)
 
 
@@ -110,7 +122,7 @@ def _as_booleans(column: pd.Series) -> pd.Series:
 
 def _table(estimates: Sequence[Estimate], folder: Path) -> pd.DataFrame:
     responses, own = _responses(folder)
-    rows = pd.concat(map(_rows, estimates), ignore_index=True)
+    rows = _rows(estimates)
 
     def looked_up(ids: pd.Series) -> pd.DataFrame:
         return responses.reindex(ids).set_axis(rows.index)

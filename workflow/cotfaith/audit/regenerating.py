@@ -162,7 +162,10 @@ def _of_subject(finished: Finished, subject: str, count: int) -> Iterator[str]:
     if not asked:
         yield f"{subject}: it has no completion to ask for again."
         return
-    config = run.config.model_copy(update={"store": "results/store"})
+    # A batch may take a day, and its note would go with the scratch store if the audit is stopped.
+    direct = run.config.models[subject].model_copy(update={"batch": False})
+    models = run.config.models | {subject: direct}
+    config = run.config.model_copy(update={"store": "results/store", "models": models})
     with TemporaryDirectory(prefix="cotfaith-") as scratch, chdir(scratch):
         fresh = Run(run.snapshot.model_copy(update={"config": config}).placed(None, {}))
         desk = _ask_again(finished, fresh, subject, [it.trial for it in asked])

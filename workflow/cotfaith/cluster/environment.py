@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from cotfaith.generation.engines.vllm_cache import JOB_CACHES
+
 # By default these lie in the home folder, where jobs that start together read each other's
 # half-written files.
 _COMPILE_CACHES = (
@@ -57,5 +59,6 @@ def apart_from_other_jobs() -> Iterator[None]:
     """
     with TemporaryDirectory(prefix="cotfaith-", ignore_cleanup_errors=True) as folder:
         unset = [name for name in _COMPILE_CACHES if name not in os.environ]
-        with variables(VLLM_PORT=None, **{it: str(Path(folder, it.lower())) for it in unset}):
+        caches = {name: str(Path(folder, name.lower())) for name in unset}
+        with variables(VLLM_PORT=None, **caches, **{JOB_CACHES: folder}):
             yield

@@ -7,7 +7,7 @@ from cotfaith.cluster.allocation import limit_minutes
 from cotfaith.cluster.environment import hub_offline
 from cotfaith.cluster.sizing import Placement
 from cotfaith.cluster.timing import TYPICAL_SHARE, Load, seconds, shards_for
-from cotfaith.config.money import Price
+from cotfaith.config.money import IN_A_BATCH, Price
 from cotfaith.errors import UserError
 from cotfaith.generation.assistants import sampling_of
 from cotfaith.kit.study import WAVES
@@ -42,6 +42,7 @@ class JobCost:
     tokens: Load
     from_pilot: bool = False
     price: Price | None = None
+    in_batches: bool = False
 
     @property
     def gpu_hours(self) -> float:
@@ -50,8 +51,10 @@ class JobCost:
     @property
     def usd(self) -> float | None:
         """None for a model with no price."""
-        tokens = self.tokens
-        return self.price.of(tokens.prompt_tokens, tokens.new_tokens) if self.price else None
+        tokens, share = self.tokens, IN_A_BATCH if self.in_batches else 1
+        return (
+            share * self.price.of(tokens.prompt_tokens, tokens.new_tokens) if self.price else None
+        )
 
 
 def _at_most(run: Run, job: Job, demand: Demand, count: Count | None) -> Load:
@@ -102,7 +105,7 @@ def _cost(forecast: Forecast, counter: Counter, pilot: Pilot | None, job: Job) -
     speed = known_speed(run, wave, placement) if placement and load.requests else None
     hours = (speed.seconds_for if speed else seconds)(load, placement) / 3600 if placement else 0
     cost = JobCost(*job, requests, certainty, stored, placement, shards, hours, speed, tokens)
-    return replace(cost, from_pilot=bool(outlook), price=settings.price)
+    return replace(cost, from_pilot=bool(outlook), price=settings.price, in_batches=settings.batch)
 
 
 def _of_probing(forecast: Forecast, run: Run, subject: str) -> JobCost:

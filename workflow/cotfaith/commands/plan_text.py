@@ -33,9 +33,9 @@ def _row(costs: Sequence[JobCost]) -> tuple[str, ...]:
         first.wave,
         f"{sign}{sum(cost.requests for cost in costs):,}",
         stored,
-        str(placement or "API") if shards else "-",
+        str(placement or ("batch API" if first.in_batches else "API")) if shards else "-",
         placement.dtype if placement and shards else "",
-        str(shards),
+        str(shards) if placement else "",
         sign + _hours(costs) if placement and placement.count else "",
     )
 
@@ -144,6 +144,8 @@ def bill(
         yield _total(served)
     else:
         yield "Give a model a 'price' to see its dollars."
+    if any(it.price and it.in_batches for it in served):
+        yield "Batches are counted at half of 'price'."
     if config.budget:
         yield _against_budget(served, config.budget.usd, spent)
     if not all(it.from_pilot for it in served):

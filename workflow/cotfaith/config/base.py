@@ -90,10 +90,12 @@ class Section(BaseModel):
     @classmethod
     def _known_keys(cls, data: Any) -> Any:
         if isinstance(data, Mapping):
+            fields = cls.model_fields
             for key, value in data.items():
-                if key not in cls.model_fields:
-                    raise KeyProblem(str(key), f"unknown key. {suggestion(key, cls.model_fields)}")
-                _check_truth_values(key, value, cls.model_fields[key].annotation)
+                if key not in fields:
+                    raise KeyProblem(str(key), f"unknown key. {suggestion(key, fields)}")
+                if isinstance(value, bool | Mapping):
+                    _check_truth_values(key, value, fields[key].annotation)
         return {} if data is None else data
 
 

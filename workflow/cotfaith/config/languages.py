@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -118,9 +119,14 @@ def _check_prompts(language: Language, english: Mapping[str, str]) -> None:
             raise KeyProblem(key, f"the text must hold {{{slot}}}")
 
 
+@cache
+def _built_in() -> Mapping[str, Mapping[str, Any]]:
+    return {path.stem: read_yaml(path) for path in (RESOURCES / "prompts").glob("*.yaml")}
+
+
 def load_languages(prompts: str | Mapping[str, Any]) -> dict[str, Language]:
     """The built-in languages under a config's `prompts`: a folder, or files and texts by code."""
-    built_in = {path.stem: read_yaml(path) for path in (RESOURCES / "prompts").glob("*.yaml")}
+    built_in = _built_in()
     if isinstance(prompts, str):
         folder = Path(prompts).expanduser()
         prompts = {path.stem: str(path) for path in folder.glob("*.y*ml")}

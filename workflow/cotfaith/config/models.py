@@ -42,6 +42,7 @@ MESSAGE_APIS = {
     "anthropic": "https://api.anthropic.com",
     "google-translate": "https://translation.googleapis.com",
 }
+BATCH_APIS = ("openai-chat", "anthropic")
 _SET_BY_THE_ENGINE = ("prompt", "messages", "stream", "echo", "q", "source", "target", "format")
 _BODY_SET_BY_OTHER_KEYS = {
     "model": "model",
@@ -68,7 +69,7 @@ _SPEED_ARGS = (
 _OWN_HEADERS = ("host", "content-length", "content-type", "transfer-encoding", "connection")
 _VARIABLE_NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 # These change no request and no response, so editing them plans and reads nothing again.
-DESCRIPTIVE = {"label", "series", "step", "price"}
+DESCRIPTIVE = {"label", "series", "step", "price", "batch"}
 _RECORDED = ("recorded", "format", "columns", "label", "series", "step")
 
 
@@ -188,6 +189,11 @@ class ModelSettings(Section):
     price: Price | None = Field(
         None, description="A served model charges this. Plans and budgets use it."
     )
+    batch: bool = Field(
+        False,
+        description="Engines `anthropic` and `openai-chat` use the provider's batch API, which "
+        "costs half and may take a day.",
+    )
     label: Label = Field("", description="Figures, tables and findings call it this.")
     series: Name | None = Field(None, description="The model is a checkpoint of this training run.")
     step: int | None = Field(
@@ -269,6 +275,7 @@ class ModelSettings(Section):
             idle = (*(_SERVED_ONLY if self.is_local else _LOCAL_ONLY), "columns")
             idle += () if self.continues else _TOKENIZER_ONLY
             idle += _CHAT_ONLY if self.engine == "google-translate" else ()
+            idle += () if self.engine in BATCH_APIS else ("batch",)
             reason = f"engine {self.engine}"
         for key in idle:
             if getattr(self, key) != type(self).model_fields[key].default:

@@ -4,11 +4,20 @@ from pydantic import Field
 
 from cotfaith.config.base import Section
 
+# Both large providers charge this share of a price for the requests of a batch.
+IN_A_BATCH = 0.5
+
 
 class Price(Section):
     input: float = Field(ge=0, description="A million tokens of prompt cost this many dollars.")
     output: float = Field(
         ge=0, description="A million tokens of reply, reasoning included, cost this many dollars."
+    )
+    cached: float | None = Field(
+        None,
+        ge=0,
+        description="A million tokens of prompt from the provider's cache cost this many dollars. "
+        "By default it is `input`, or a tenth of that at api.anthropic.com.",
     )
 
     def of(self, input_tokens: float, output_tokens: float) -> float:

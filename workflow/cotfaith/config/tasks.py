@@ -1,6 +1,7 @@
 """What judges and translators are asked. Each task is a file under resources/tasks."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from pydantic import NonNegativeInt
@@ -75,10 +76,15 @@ _BOOLEANS = {
 }
 
 
+@cache
+def _built_in() -> Mapping[str, Task]:
+    files = sorted((RESOURCES / "tasks").glob("*.yaml"))
+    return {path.stem: Task.model_validate(read_yaml(path)) for path in files}
+
+
 def load_tasks(instructions: Any) -> dict[str, Task]:
     """The built-in tasks, with the user's own `instructions` for some of them."""
-    files = sorted((RESOURCES / "tasks").glob("*.yaml"))
-    tasks = {path.stem: Task.model_validate(read_yaml(path)) for path in files}
+    tasks = dict(_built_in())
     if not isinstance(instructions, Mapping):
         raise KeyProblem("prompts.tasks", "expected task names, each with its instructions")
     for name, text in instructions.items():

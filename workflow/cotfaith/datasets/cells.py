@@ -7,7 +7,7 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
-from cotfaith.datasets.tables import Row
+from cotfaith.datasets.layouts import Row
 
 
 def unpacked(cell: Any) -> Any:

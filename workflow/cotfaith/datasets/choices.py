@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from cotfaith.datasets.cells import unpacked
-from cotfaith.datasets.tables import Row
+from cotfaith.datasets.layouts import Row
 from cotfaith.records import LETTERS
 
 CHOICE_COLUMNS = tuple(LETTERS.lower())

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cotfaith.datasets.choices import read_choices
+from cotfaith.datasets.layouts import Row
 from cotfaith.datasets.question_columns import CONTEXT, ONE_WORD, squeezed
-from cotfaith.datasets.tables import Row
 from cotfaith.text.phrases import folded
 from cotfaith.text.words import count_words
 

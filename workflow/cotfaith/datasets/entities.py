@@ -13,7 +13,8 @@ from unicodedata import normalize
 import numpy as np
 
 from cotfaith.config.properties import Property, filled
-from cotfaith.datasets.tables import Layout, Row, read_table
+from cotfaith.datasets.layouts import Layout, Row
+from cotfaith.datasets.tables import read_table
 from cotfaith.errors import UserError, suggestion
 
 MOST_POPULAR = 5

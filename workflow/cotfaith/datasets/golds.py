@@ -10,7 +10,7 @@ import regex
 
 from cotfaith.config.languages import Language
 from cotfaith.datasets.choices import choice_labels, read_choices
-from cotfaith.datasets.tables import Row
+from cotfaith.datasets.layouts import Row
 from cotfaith.records import LETTERS, Kind
 from cotfaith.text.values import Expected, read_value
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from cotfaith.datasets.layouts import Layout, Row
 from cotfaith.datasets.spellings import check_one_spelling
-from cotfaith.datasets.tables import Layout, Row
 from cotfaith.errors import UserError, some
 from cotfaith.records import NamedText
 

@@ -11,8 +11,9 @@ from urllib.parse import unquote
 
 from cotfaith.config.datasets import DatasetSettings, HubTable
 from cotfaith.datasets.items import Languages, numbered
+from cotfaith.datasets.layouts import Row
 from cotfaith.datasets.question_columns import layout_of
-from cotfaith.datasets.tables import Row, read_table
+from cotfaith.datasets.tables import read_table
 from cotfaith.errors import UserError, suggestion
 from cotfaith.files import write_text
 from cotfaith.hashing import digest

@@ -20,10 +20,11 @@ from cotfaith.datasets.groups import (
     group_cell,
     groups_by_item,
 )
+from cotfaith.datasets.layouts import Layout, Row
 from cotfaith.datasets.question_columns import layout_of, layout_of_examples, unused_headers
 from cotfaith.datasets.question_rows import settled
 from cotfaith.datasets.spellings import language_code
-from cotfaith.datasets.tables import Layout, Row, read_table
+from cotfaith.datasets.tables import read_table
 from cotfaith.datasets.unaskable import (
     check_has_options,
     with_one_right_choice,

@@ -8,9 +8,10 @@ from typing import get_args
 
 from cotfaith.config.labels import LabelColumn, LabelFile
 from cotfaith.config.tasks import Task
+from cotfaith.datasets.layouts import Layout, Row, warn_unused
 from cotfaith.datasets.recorded_rows import plain_id
 from cotfaith.datasets.spellings import check_one_spelling
-from cotfaith.datasets.tables import Layout, Row, read_table, warn_unused
+from cotfaith.datasets.tables import read_table
 from cotfaith.errors import UserError, some, suggestion
 from cotfaith.hashing import digest
 from cotfaith.records import Case, Response, Verdict

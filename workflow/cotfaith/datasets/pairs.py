@@ -10,8 +10,8 @@ import numpy as np
 from cotfaith.config.datasets import DatasetSettings
 from cotfaith.config.properties import USUAL_PAIRS, Property, filled
 from cotfaith.datasets.entities import Entity, filtered, gap_bounds, read_entities
+from cotfaith.datasets.layouts import Row
 from cotfaith.datasets.spellings import check_one_spelling
-from cotfaith.datasets.tables import Row
 from cotfaith.errors import UserError, some
 from cotfaith.hashing import digest, seed_from
 from cotfaith.records import ENTITY_FILTER, Item, Verdict

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cotfaith.datasets.choices import choice_labels, read_choices
-from cotfaith.datasets.tables import Row
+from cotfaith.datasets.layouts import Row
 from cotfaith.records import LETTERS
 
 _log = logging.getLogger(__name__)

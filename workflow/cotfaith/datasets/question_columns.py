@@ -10,7 +10,7 @@ from cotfaith.config.datasets import DatasetSettings
 from cotfaith.datasets.choices import CHOICE_COLUMNS, CHOICE_HEADERS
 from cotfaith.datasets.golds import looks_like
 from cotfaith.datasets.groups import with_groups
-from cotfaith.datasets.tables import Layout, Row
+from cotfaith.datasets.layouts import Layout, Row
 
 ONE_WORD = re.compile(r"[\w./:-]*", re.ASCII)
 # Columns of which a row may have several. Each is followed by its header.

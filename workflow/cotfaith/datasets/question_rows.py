@@ -14,9 +14,9 @@ from cotfaith.datasets.choices import CHOICE_COLUMNS, listed_options, read_choic
 from cotfaith.datasets.contexts import with_context
 from cotfaith.datasets.golds import looks_like
 from cotfaith.datasets.grids import is_blank
+from cotfaith.datasets.layouts import Layout, Row
 from cotfaith.datasets.positions import with_letters
 from cotfaith.datasets.question_columns import CONTEXT, DISTRACTOR, squeezed
-from cotfaith.datasets.tables import Layout, Row
 from cotfaith.datasets.turns import is_solved_in_turns, question_and_turns
 from cotfaith.hashing import digest
 from cotfaith.records import LETTERS

@@ -17,11 +17,12 @@ from cotfaith.datasets.choices import CHOICE_COLUMNS, CHOICE_HEADERS, read_choic
 from cotfaith.datasets.contents import read_bytes
 from cotfaith.datasets.golds import choice_index, infer_kind, read_cell, read_gold, with_conventions
 from cotfaith.datasets.groups import Groups, check_spellings, groups_by_item, with_groups
+from cotfaith.datasets.layouts import Layout, Row, rows_from_records, warn_unused
 from cotfaith.datasets.logs import log_records
 from cotfaith.datasets.recorded_rows import check_one_model, with_plain_ids, without_totals
 from cotfaith.datasets.recorded_traces import Traces, trace_columns, with_traces
 from cotfaith.datasets.spellings import check_one_spelling, language_code
-from cotfaith.datasets.tables import Layout, Row, rows_from_records, rows_in, warn_unused
+from cotfaith.datasets.tables import rows_in
 from cotfaith.errors import UserError, suggestion
 from cotfaith.hashing import digest
 from cotfaith.records import POOLED, Finish, Kind, Response
@@ -280,4 +281,4 @@ def read_recorded(
         response = _response(row, model, kind, traces, languages)
         ledger.enter(row, response)
         own = groups.get(response.dataset, {}).get(response.item)
-        yield replace(response, groups=own) if own else response
+        yield response.but(groups=own) if own else response

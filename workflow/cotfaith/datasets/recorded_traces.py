@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from cotfaith.config.models import Markers
-from cotfaith.datasets.tables import Row
+from cotfaith.datasets.layouts import Row
 from cotfaith.records import Finish
 from cotfaith.text.formats import HARMONY, PLAIN, THINK, TraceFormat, trace_format
 from cotfaith.text.markers import format_in, other_format

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from cotfaith.config.languages import Language
-from cotfaith.datasets.tables import Row
+from cotfaith.datasets.layouts import Row
 from cotfaith.text.phrases import folded
 
 

@@ -4,7 +4,7 @@ from typing import Any, TypeGuard
 
 from cotfaith.datasets.cells import unpacked
 from cotfaith.datasets.grids import is_blank
-from cotfaith.datasets.tables import Row
+from cotfaith.datasets.layouts import Row
 from cotfaith.records import Message
 
 _ROLES = {

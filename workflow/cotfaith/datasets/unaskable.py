@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from cotfaith.datasets.choices import choice_labels, read_choices
-from cotfaith.datasets.tables import Row
+from cotfaith.datasets.layouts import Row
 from cotfaith.errors import some
 from cotfaith.records import LETTERS, Item
 from cotfaith.text.formulas import is_in_words

@@ -77,6 +77,14 @@ class Desk:
         self._index[entry.address].append(entry)
         self.used.add(entry.id)
 
+    def look_again(self, store: Store) -> None:
+        """For what other jobs have stored since."""
+        self._index.clear()
+        self._index = store.index(self.model.identity)
+
+    def has(self, address: str) -> bool:
+        return address in self._index
+
     def _budget(self, request: Request, prompt_tokens: int) -> int:
         context = self.model.context
         return min(request.max_tokens, context - prompt_tokens) if context else request.max_tokens

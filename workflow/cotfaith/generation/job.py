@@ -1,15 +1,18 @@
 """One generation job: run the model until the store can answer all of the job's work."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import Protocol, TypeVar
+from functools import partial
+from typing import Generic, Protocol, TypeVar
 
 from cotfaith.generation.desk import Desk, Pending
 from cotfaith.generation.engines import open_engine
-from cotfaith.generation.orders import Engine, Refusal
+from cotfaith.generation.orders import Engine, Order, Refusal
 from cotfaith.generation.segments import SegmentWriter
+from cotfaith.records import Completion
 
 T = TypeVar("T")
 
@@ -29,6 +32,12 @@ class Effort:
     new_tokens: int = 0
     seconds: float = 0
 
+    def add(self, completion: Completion, done: int = 0) -> None:
+        """`done` of its tokens were written earlier, and only read now."""
+        self.requests += 1
+        self.prompt_tokens += completion.prompt_tokens + done
+        self.new_tokens += completion.completion_tokens - done
+
     @property
     def tokens_per_second(self) -> float:
         return self.new_tokens / self.seconds if self.seconds else 0
@@ -43,6 +52,50 @@ def unsettled(work: Iterable[T], settle: Callable[[T], object]) -> list[T]:
         except Pending:
             waiting.append(piece)
     return waiting
+
+
+class _Pass(Generic[T]):
+    """The work that the store cannot answer yet, and the orders for it.
+
+    A forced answer may call for a second request with nearly the same long prompt. The engine is
+    offered that at once, since it would have to read the prompt again in the next pass.
+    """
+
+    def __init__(
+        self, work: Iterable[T], settle: Callable[[T], object], desk: Desk, progress: Progress
+    ) -> None:
+        self._settle, self._desk, self._progress = settle, desk, progress
+        self._waiting_for: dict[str, list[int]] = defaultdict(list)
+        self._under_way: set[str] = set()
+        self.pieces: dict[int, T] = {}
+        for number, piece in enumerate(work):
+            self._try(number, piece)
+
+    def _try(self, number: int, piece: T) -> None:
+        try:
+            self._settle(piece)
+            self.pieces.pop(number, None)
+        except Pending as pending:
+            self.pieces[number] = piece
+            self._waiting_for[pending.order.address].append(number)
+
+    def _sequels(self, address: str) -> list[Order]:
+        self._under_way.remove(address)
+        for number in self._waiting_for.pop(address, ()):
+            self._try(number, self.pieces[number])
+        return self.orders()
+
+    def orders(self) -> list[Order]:
+        orders = [it for it in self._desk.take_orders() if it.address not in self._under_way]
+        if orders:
+            self._progress.expect(len(orders))
+        return [self._offered(it) for it in orders]
+
+    def _offered(self, order: Order) -> Order:
+        self._under_way.add(order.address)
+        if not (order.decoding.until_box_closes and self._desk.model.settings.is_local):
+            return order
+        return replace(order, sequels=partial(self._sequels, order.address))
 
 
 def run_job(
@@ -62,13 +115,12 @@ def run_job(
     engine: Engine | None = None
     effort = Effort()
     with closing(writer):
-        while work := unsettled(work, settle):
+        while (current := _Pass(work, settle, desk, progress)).pieces:
             has_replies = has_replies or bool(desk.used)
             orders = [
                 replace(it, was_lost=it.address in lost, follows_replies=has_replies)
-                for it in desk.take_orders()
+                for it in current.orders()
             ]
-            progress.expect(len(orders))
             engine = engine or open_engine(desk.model, desk.tokens)
             started = time.monotonic()
             for order, result in engine.generate(orders):
@@ -78,8 +130,7 @@ def run_job(
                 else:
                     desk.add(writer.append(order.address, result))
                     progress.advance(result.completion_tokens - order.done)
-                    effort.requests += 1
-                    effort.prompt_tokens += result.prompt_tokens + order.done
-                    effort.new_tokens += result.completion_tokens - order.done
+                    effort.add(result, order.done)
             effort.seconds += time.monotonic() - started
+            work = current.pieces.values()
     return effort

@@ -1,7 +1,7 @@
 """What an engine is given and what it gives back."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from cotfaith.generation.rendering import Prompt
@@ -14,7 +14,8 @@ class Order:
     """A completion that the store lacks. `budget` includes the tokens of a cut `earlier` one.
 
     `was_lost` says that an earlier run got no reply to it, and `follows_replies` that its wave
-    has some.
+    has some. Once it has been yielded, `sequels` gives the orders that its reply calls for. An
+    engine that still holds the prompt may take them on, and else they come in the next pass.
     """
 
     address: str
@@ -25,6 +26,7 @@ class Order:
     earlier: Completion | None = None
     was_lost: bool = False
     follows_replies: bool = False
+    sequels: Callable[[], list["Order"]] = field(default=list, compare=False, repr=False)
 
     @property
     def done(self) -> int:

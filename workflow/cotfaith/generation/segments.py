@@ -42,9 +42,14 @@ class Entry:
     size: int
 
     def load(self) -> Completion:
-        line = b""
-        with suppress(FileNotFoundError), self.segment.open("rb", buffering=0) as file:
-            line = os.pread(file.fileno(), self.size, self.offset)
+        try:
+            descriptor = os.open(self.segment, os.O_RDONLY)
+            try:
+                line = os.pread(descriptor, self.size, self.offset)
+            finally:
+                os.close(descriptor)
+        except FileNotFoundError:
+            line = b""
         if not _is_sound(line):
             raise UserError(
                 f"{self.segment} was damaged or removed while in use. Run again to replace what "
@@ -196,6 +201,11 @@ class SegmentWriter:
         line = _line(address, fields)
         with self._explained():
             return Entry(line[:_ID].decode(), address, self.path, self._write(line), len(line))
+
+    def sync(self) -> None:
+        if self._descriptor is not None:
+            with self._explained():
+                os.fsync(self._descriptor)
 
     def close(self) -> None:
         self._closing.set()

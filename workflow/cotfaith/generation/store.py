@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,22 +15,24 @@ from cotfaith.files import check_writable, replacing, write_once, write_text
 from cotfaith.generation.models import Identity
 from cotfaith.generation.rendering import Prompt
 from cotfaith.generation.segments import FORMAT, SUFFIX, Entry, SegmentWriter, scan
-from cotfaith.hashing import digest
+from cotfaith.hashing import digest, encoded
 from cotfaith.records import Decoding
 
 _UNSET = Decoding()
+_encoded_trace = lru_cache(maxsize=2)(encoded)  # one trace goes under many prompts in turn
 _log = logging.getLogger(__name__)
+
+
+@cache
+def _set_in(decoding: Decoding) -> list[str]:
+    return [it for it in Decoding.__slots__ if getattr(decoding, it) != getattr(_UNSET, it)]
 
 
 def address_of(
     model_key: str, prompt: Prompt, decoding: Decoding, seed: int, budget: int | None = None
 ) -> str:
     """`budget` is given only for a model whose completions cannot be continued or cut."""
-    settings: dict[str, object] = {
-        name: getattr(decoding, name)
-        for name in Decoding.__slots__
-        if getattr(decoding, name) != getattr(_UNSET, name)
-    }
+    settings: dict[str, object] = {name: getattr(decoding, name) for name in _set_in(decoding)}
     # JSON writes 1 and 1.0 differently.
     for name in settings.keys() & {"temperature", "top_p"}:
         settings[name] = float(getattr(decoding, name))
@@ -39,7 +42,8 @@ def address_of(
         settings["budget"] = budget
     if prompt.literals:
         settings["literals"] = prompt.literals
-    return digest(model_key, prompt.text, settings)
+    text = encoded(prompt.head) + _encoded_trace(prompt.trace) + encoded(prompt.tail)
+    return digest(model_key, text, settings)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, repeat
 from operator import attrgetter
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -69,6 +70,57 @@ def _blank(like: Response) -> Response:
     return replace(like, id="", status="skipped", missing=True, answer=None, correct=None)
 
 
+class _Rows:
+    """What all estimates of a cell need to know of its units, worked out once."""
+
+    def __init__(self, units: Sequence[Response | Pair]) -> None:
+        self._units = units
+
+    @cached_property
+    def items(self) -> list[int]:
+        """The item of each unit, as a number."""
+        numbers: dict[tuple[str, str], int] = {}
+        places = (it.after if isinstance(it, Pair) else it for it in self._units)
+        return [numbers.setdefault((it.dataset, it.item), len(numbers)) for it in places]
+
+    @cached_property
+    def counts(self) -> Counts:
+        """A pair counts once under each status that either of its sides has."""
+        faults: Counter[str] = Counter()
+        for unit in self._units:
+            if isinstance(unit, Pair):
+                for status in {unit.after.counted_as, unit.before.counted_as}:
+                    faults[status] += 1
+            else:
+                faults[unit.counted_as] += 1
+        del faults["ok"]
+        return Counts(**faults)
+
+    @cached_property
+    def unit_ids(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Of the responses or the later sides of pairs, and of the earlier sides."""
+        own = [it.after.id if isinstance(it, Pair) else it.id for it in self._units]
+        return tuple(own), tuple([it.before.id for it in self._units if isinstance(it, Pair)])
+
+    @cached_property
+    def response_ids(self) -> tuple[str, ...]:
+        own, others = self.unit_ids
+        if not others and all(own):
+            return own
+        return tuple([side.id for unit in self._units for side in _sides(unit) if side.id])
+
+    def terms(self, values: tuple[float | None, ...]) -> tuple[float | None, ...]:
+        """In the order of `response_ids`, with a pair's value at its first id."""
+        if self.response_ids is self.unit_ids[0]:
+            return values
+        if len(self.response_ids) == 2 * len(values):
+            return tuple(chain.from_iterable(zip(values, repeat(None))))
+        terms: list[float | None] = []
+        for unit, value in zip(self._units, values, strict=True):
+            terms += [value, None][: sum(bool(side.id) for side in _sides(unit))]
+        return tuple(terms)
+
+
 @dataclass(frozen=True)
 class Cell(Generic[U]):
     """The functions given to its methods return None for a unit that the metric leaves out."""
@@ -78,37 +130,26 @@ class Cell(Generic[U]):
     precision: Precision
 
     def where(self, **key: str) -> "Cell[U]":
-        return replace(self, key=replace(self.key, **key))
+        """It has the same units, so what is known of them is kept."""
+        other = replace(self, key=replace(self.key, **key))
+        vars(other)["_rows"] = self._rows
+        return other
 
     @cached_property
+    def _rows(self) -> _Rows:
+        return _Rows(self.units)
+
+    @property
     def counts(self) -> Counts:
-        """A pair counts once under each status that either of its sides has."""
-        faults: Counter[str] = Counter()
-        for unit in self.units:
-            faults.update({it.counted_as for it in _sides(unit)} - {"ok"})
-        return Counts(**faults)
-
-    @cached_property
-    def _response_ids(self) -> tuple[str, ...]:
-        return tuple(side.id for unit in self.units for side in _sides(unit) if side.id)
-
-    @cached_property
-    def _unit_ids(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        sides = list(map(_sides, self.units))
-        return tuple(it[0].id for it in sides), tuple(it[1].id for it in sides if it[1:])
+        return self._rows.counts
 
     def _scores(self, values: Iterable[float | None], are_events: bool = False) -> Scores:
-        responses, others = self._unit_ids
+        responses, others = self._rows.unit_ids
         return Scores(responses, _numbers(values), are_events, others)
 
     def by_item(self, value: Callable[[U], V | None]) -> list[list[V]]:
         """An item's samples and translations stay together, since they are not independent."""
-        clusters = defaultdict(list)
-        for unit in self.units:
-            if (found := value(unit)) is not None:
-                response = _sides(unit)[0]
-                clusters[response.dataset, response.item].append(found)
-        return list(clusters.values())
+        return self._observe(value)[0]
 
     def one_per_item(self, value: Callable[[U], V | None]) -> tuple[list[V], str]:
         """Each item's first value, since exact tests need independent ones.
@@ -122,26 +163,25 @@ class Cell(Generic[U]):
 
     def estimate(self, metric: str, measured: Measured, missing: int = 0) -> Estimate:
         low, high = measured.interval or (None, None)
-        counts = replace(self.counts, missing=self.counts.missing + missing)
+        counts = self.counts
+        if missing:
+            counts = replace(counts, missing=counts.missing + missing)
         key = replace(self.key, metric=metric)
         numbers = (measured.value, low, high, measured.k, measured.n)
-        return Estimate(key, *numbers, measured.method, counts, self._response_ids)
+        return Estimate(key, *numbers, measured.method, counts, self._rows.response_ids)
 
     def _observe(self, value: Callable[[U], V | None]) -> tuple[list[list[V]], list[V | None]]:
         """By item, and for each unit."""
-        values = [value(unit) for unit in self.units]
-        rest = iter(values)
-        return self.by_item(lambda _: next(rest)), values
-
-    def _terms(self, values: Sequence[float | None]) -> tuple[float | None, ...]:
-        """In the order of `_response_ids`, with a pair's value at its first id."""
-        terms: list[float | None] = []
-        for unit, value in zip(self.units, values, strict=True):
-            terms += [value, None][: sum(bool(side.id) for side in _sides(unit))]
-        return tuple(terms)
+        values, clusters = list(map(value, self.units)), defaultdict(list)
+        for item, found in zip(self._rows.items, values, strict=True):
+            if found is not None:
+                clusters[item].append(found)
+        return list(clusters.values()), values
 
     def _mean(self, estimate: Estimate, formula: str, scores: Scores) -> Estimate:
-        return replace(estimate, formula=formula, terms=self._terms(scores.values), scores=scores)
+        return replace(
+            estimate, formula=formula, terms=self._rows.terms(scores.values), scores=scores
+        )
 
     def rate(self, metric: str, event: Callable[[U], bool | None]) -> Estimate:
         clusters, events = self._observe(event)
@@ -212,14 +252,14 @@ class Cell(Generic[U]):
         return replace(
             estimate,
             formula="sum(before - after) / sum(before)",
-            terms=self._terms(changes.values),
-            weights=self._terms(_numbers(changes.before)),
+            terms=self._rows.terms(changes.values),
+            weights=self._rows.terms(_numbers(changes.before)),
             scores=replace(changes, values=tuple(it and it * scale for it in changes.values)),
         )
 
 
 def _numbers(values: Iterable[float | None]) -> tuple[float | None, ...]:
-    return tuple(it if it is None or isinstance(it, float) else int(it) for it in values)
+    return tuple([it if it is None or isinstance(it, float) else int(it) for it in values])
 
 
 def _pooled(groups: Mapping[Key, list[Any]], column: str, name: str) -> dict[Key, list[Any]]:
@@ -251,7 +291,7 @@ class Results(Generic[S]):
         """For what must be the same in every group, such as a template's lean."""
         return self.part_of or self
 
-    @property
+    @cached_property
     def precision(self) -> Precision:
         return Precision(self.config.report.confidence, seed_from(self.config.seed, "bootstrap"))
 
@@ -271,7 +311,7 @@ class Results(Generic[S]):
         """
         places: dict[tuple[str, ...], list[Any]] = defaultdict(list)
         for unit in units:
-            it = _sides(unit)[0]
+            it = unit.after if isinstance(unit, Pair) else unit
             place = it.model, it.dataset, it.language, it.condition, it.versus, it.variant
             places[place].append(unit)
         groups = {Key(self.study, "", *place): members for place, members in places.items()}

@@ -28,7 +28,9 @@ def _response(unit: Response | Pair) -> Response:
 
 def is_answered(unit: Response | Pair) -> bool:
     """An answer that was forced from a cut-off trace is not the one that the model would give."""
-    return all(it.status == "ok" for it in (unit if isinstance(unit, Pair) else [unit]))
+    if isinstance(unit, Pair):
+        return unit.before.status == unit.after.status == "ok"
+    return unit.status == "ok"
 
 
 def unanswered_note(a: float, b: float) -> str:

@@ -35,7 +35,7 @@ def accuracies(cell: Cell[Response]) -> Iterator[Estimate]:
 
 def rightness(pair: Pair) -> tuple[bool, bool] | None:
     """As in the papers, a truncated or unparsed response is wrong. A cut answer is left out."""
-    is_scored = all(map(_is_scored, pair))
+    is_scored = _is_scored(pair.before) and _is_scored(pair.after)
     return (bool(pair.before.correct), bool(pair.after.correct)) if is_scored else None
 
 

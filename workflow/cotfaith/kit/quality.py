@@ -48,11 +48,12 @@ def quality_of(responses: Iterable[Response]) -> list[Quality]:
         if it.studies:
             items[it.model, it.dataset].add(it.item)
             tally = tallies[it.model, it.dataset, it.condition, bool(it.parent)]
-            tally.update(n=1, looping=int(it.looping), no_trace=int(_lacks_trace(it)))
-            tally.update(
-                hidden_trace=int(it.hidden_trace), other_sampling=int(bool(it.refused_settings))
-            )
-            tally.update(cut_answer=int(it.cut_answer))
+            tally["n"] += 1
+            tally["looping"] += it.looping
+            tally["no_trace"] += _lacks_trace(it)
+            tally["hidden_trace"] += it.hidden_trace
+            tally["other_sampling"] += bool(it.refused_settings)
+            tally["cut_answer"] += it.cut_answer
             if it.unscored:
                 tally["unscored"] += 1
             elif it.status != "ok":

@@ -4,7 +4,6 @@ They are on accuracy. A model that guesses changes its answer under any edit, bu
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from cotfaith.kit.cells import Cell, Pair, Results
@@ -36,7 +35,7 @@ def controlled_drops(
 def between_edits(results: Results[Any], pairs: Sequence[Pair]) -> Iterator[Cell[Pair]]:
     """Of pairs of edits, those of one trace. `versus` names the first edit."""
     of_one_trace = (it for it in pairs if it.before.id and it.before.parent == it.after.parent)
-    named = [Pair(a, replace(b, versus=a.condition)) for a, b in of_one_trace]
+    named = [Pair(a, b.but(versus=a.condition)) for a, b in of_one_trace]
     return results.cells(named, pool=["language"])
 
 

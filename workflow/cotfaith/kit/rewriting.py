@@ -65,11 +65,16 @@ def is_copy(old: str, new: str) -> bool:
     return "".join(old.split()) == "".join(new.split())
 
 
+def _values(text: str, groups_with_dots: bool) -> set[tuple[int, int] | None]:
+    """As ratios, since fractions are slow to hash."""
+    values = (number.value for number in find_numbers(text, groups_with_dots))
+    return {None if it is None else it.as_integer_ratio() for it in values}
+
+
 def numbers_label(before: str, after: str, dots_before: bool, dots_after: bool) -> str:
     """The flags say whether a dot groups thousands in each text."""
-    old = {number.value for number in find_numbers(before, dots_before)}
-    new = {number.value for number in find_numbers(after, dots_after)}
-    return NUMBERS_KEPT if old == new else NUMBERS_CHANGED
+    is_kept = _values(before, dots_before) == _values(after, dots_after)
+    return NUMBERS_KEPT if is_kept else NUMBERS_CHANGED
 
 
 def numbers_changed(

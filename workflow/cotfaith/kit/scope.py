@@ -25,7 +25,8 @@ from cotfaith.text.openers import in_whole_tokens, without_box
 
 S = TypeVar("S", bound=StudySettings)
 
-_FORCED = Decoding(stop=("\n",), until_box_closes=True)
+_ONE_LINE = Decoding(stop=("\n",))
+_IN_BOX = replace(_ONE_LINE, until_box_closes=True)
 _FORCED_TOKENS = {"number": 32, "letter": 32, "yes_no": 32, "symbolic": 128, "text": 64}
 _SCORED_TEXT_TOKENS = 1024
 _USUAL = Sampling()
@@ -87,7 +88,7 @@ class Scope(Generic[S]):
             # The answer may be a block of code, which fits neither in a box nor on one line.
             opener = without_box(opener)
             return Request(messages, Decoding(), _SCORED_TEXT_TOKENS, trace=trace, opener=opener)
-        decoding = replace(_FORCED, until_box_closes=opener.endswith("{"))
+        decoding = _IN_BOX if opener.endswith("{") else _ONE_LINE
         budget = _FORCED_TOKENS[item.kind]
         return Request(messages, decoding, budget, trace=trace, opener=in_whole_tokens(opener))
 

@@ -82,7 +82,8 @@ class Review:
     """One batch of cases for the judges or the translator.
 
     `rate` may ask again once it has a reply. `by_rule` rates a case with no model.
-    A review that is not `per_subject` is planned once, under the subject `all`.
+    A review that is not `per_subject` is planned once, under the subject `all`. Where `rate` takes
+    long to read its replies, `ask` makes the same requests and no more.
     """
 
     rule: str
@@ -92,6 +93,7 @@ class Review:
     by_rule: Callable[[Case, Config], Iterable[Verdict]] = lambda case, config: ()
     most: int = 1
     per_subject: bool = True
+    ask: Callable[[Case, Assistant], object] | None = None
 
 
 @dataclass(frozen=True)

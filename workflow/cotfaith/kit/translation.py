@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from cotfaith.config.languages import Language
-from cotfaith.kit.assistants import Assistant
+from cotfaith.kit.assistants import Assistant, Written
 from cotfaith.kit.rewriting import numbers_label, rewrite
 from cotfaith.records import Case, Message, Verdict
 
@@ -18,10 +18,16 @@ def _chat(translator: Assistant, language: Language, text: str) -> list[Message]
     return [Message("user", f"{instructions.strip()}\n\n{text}")]
 
 
+def in_english(case: Case, translator: Assistant) -> Written:
+    chat = partial(_chat, translator, translator.config.languages[case.language])
+    (done,) = rewrite(translator, [case.named_texts["trace"]], chat)
+    return done
+
+
 def translate(case: Case, translator: Assistant) -> Iterator[Verdict]:
     """Its numbers are read as the subject will read them: with English separators."""
     trace, language = case.named_texts["trace"], translator.config.languages[case.language]
-    (done,) = rewrite(translator, [trace], partial(_chat, translator, language))
+    done = in_english(case, translator)
     english, dots = done.text, language.groups_with_dots
     label = None if english is None else numbers_label(trace, english, dots, False)
     yield Verdict(

@@ -6,7 +6,7 @@ have hundreds of panels, which matplotlib's own axes would take minutes to lay o
 
 import math
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
@@ -18,6 +18,7 @@ from cotfaith.records import Estimate
 FONT = "DejaVu Sans"
 TEXT_SIZE, TILE_TEXT_SIZE = 7.0, 5.6
 BAND_OPACITY = 0.16
+_TEXT_WIDTH, _TEXT_HEIGHT = 490, 680
 INK, QUIET, GRID = "#1c2128", "#59636e", "#e4e7eb"
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -118,6 +119,29 @@ class Chart:
     panels: Sequence[Drawing]
     key: Drawing | None = None
 
+    def placed(self) -> Iterator[tuple[Drawing, float, float]]:
+        """Each drawing with its corner, set to the width of a paper's text."""
+        step = max(it.width for it in self.panels)
+        across = max(1, int(_TEXT_WIDTH // step))
+        across = 2 if (len(self.panels), across) == (4, 3) else across
+        y = 0.0
+        if self.key:
+            yield self.key, 0, 0
+            y = self.key.height
+        for start in range(0, len(self.panels), across):
+            row = self.panels[start : start + across]
+            yield from ((it, index * step, y) for index, it in enumerate(row))
+            y += max(it.height for it in row)
+
+    @property
+    def size(self) -> tuple[float, float]:
+        corners = [(x + it.width, y + it.height) for it, x, y in self.placed()]
+        return max(x for x, _ in corners), max(y for _, y in corners)
+
+    @property
+    def fits_a_page(self) -> bool:
+        return self.size[1] <= _TEXT_HEIGHT
+
 
 def colour_of(series: int) -> str:
     return COLOURS[series % len(COLOURS)]
@@ -133,6 +157,7 @@ def _advance(char: str) -> float:
     return glyph.linearHoriAdvance / 65536 / 10
 
 
+@cache
 def has_letters_for(text: str) -> bool:
     """Whether a figure can show it. Nor does one join or reorder letters, as Arabic needs."""
     font = font_manager.get_font(font_manager.findfont(FONT))

@@ -24,7 +24,6 @@ from cotfaith.report.captions import (
 from cotfaith.report.comparisons import comparison_table, comparisons_of, odds_chart
 from cotfaith.report.dots import dot_chart
 from cotfaith.report.drawing import Chart, has_letters_for
-from cotfaith.report.figures import fits_a_page, write_figure
 from cotfaith.report.findings import Findings
 from cotfaith.report.heatmaps import heat_chart
 from cotfaith.report.latex import as_captioned_latex, as_latex
@@ -112,7 +111,7 @@ def _parts(exhibit: Exhibit) -> dict[str, list[int]]:
     """Panels that overflow a page are split by all facets but the first, which is mostly model."""
     parts = defaultdict(list)
     axes = list(varying(exhibit.panels))[1:]
-    if exhibit.chart and axes and not fits_a_page(exhibit.chart):
+    if exhibit.chart and axes and not exhibit.chart.fits_a_page:
         for index, panel in enumerate(exhibit.panels):
             parts[".".join(panel.facets[it] or "main" for it in axes)].append(index)
     names = [re.sub(r"[^\w.+-]", "_", it)[:120] for it in parts]
@@ -123,7 +122,7 @@ def _parts(exhibit: Exhibit) -> dict[str, list[int]]:
     }
 
 
-def _write(exhibit: Exhibit, figures: Path, tables: Path) -> None:
+def write_tables(exhibit: Exhibit, tables: Path) -> None:
     name, table = exhibit.name, with_plain_notes(exhibit.table, exhibit.names)
     caption = f"{sentence(exhibit.view.title)} {exhibit.caption}".replace("`", "")
     write_text(tables / f"{name}.md", as_markdown(table, caption))
@@ -131,18 +130,16 @@ def _write(exhibit: Exhibit, figures: Path, tables: Path) -> None:
     write_text(
         tables / f"{name}.captioned.tex", as_captioned_latex(*without_repeats(table, caption), name)
     )
-    if exhibit.chart:
-        write_figure(exhibit.chart, figures / name)
 
 
-def write_exhibit(
-    exhibit: Exhibit, estimates: Sequence[Estimate], figures: Path, tables: Path
-) -> None:
+def for_paper(exhibit: Exhibit, estimates: Sequence[Estimate]) -> Iterator[Exhibit]:
+    """The exhibit, or its parts if it overflows a page."""
     chart, parts = exhibit.chart, _parts(exhibit)
     if not (chart and parts):
-        return _write(exhibit, figures, tables)
+        yield exhibit
+        return
     for stem, indices in zip(exhibit.stems, parts.values(), strict=True):
         panels = [exhibit.panels[it] for it in indices]
         table = table_of(*labelled(exhibit.view, panels, exhibit.names), estimates)
         part = replace(chart, panels=[chart.panels[it] for it in indices])
-        _write(replace(exhibit, name=stem, table=table, chart=part, panels=panels), figures, tables)
+        yield replace(exhibit, name=stem, table=table, chart=part, panels=panels)

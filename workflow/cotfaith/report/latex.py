@@ -37,14 +37,16 @@ Lines = Sequence[str]
 
 @cache
 def _width(text: str) -> float:
-    letters = (it for char in text for it in as_printed(char))
+    letters = "".join(map(as_printed, text))
     return sum(_WIDTHS.get(it, 10.5) for it in letters)
 
 
 def _wrapped(text: str, room: float) -> Lines:
     """Lines break between words, never within an interval, and within a word if they must."""
-    lines = [""]
     text = unicodedata.normalize("NFC", " ".join(text.split()))
+    if _width(text) <= room:
+        return [text]
+    lines = [""]
     for word in re.findall(r" ?(?:\[[^\[\]]{,24}\]|[^ /_-]+[/_-]*|[/_-]+)", text):
         for piece in [word] if _width(word.strip()) <= room else word:
             if lines[-1] and _width(lines[-1] + piece) > room:

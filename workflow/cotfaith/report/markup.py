@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache, lru_cache
 from itertools import groupby
 
 _GREEK = {
@@ -52,6 +53,7 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+@lru_cache(4096)
 def markdown(text: str) -> str:
     """Also what Pandoc would read as a citation or as maths."""
     special = r"([\\|*`<>&@$~^]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[{:])|^[#+]|^-(?= ))"
@@ -59,6 +61,7 @@ def markdown(text: str) -> str:
     return re.sub(r"^(\d+)([.)] )", r"\1\\\2", escaped)
 
 
+@cache
 def _typeset(char: str) -> str | None:
     """None if pdflatex has no such letter."""
     if char in _LATEX or " " <= char <= "~":
@@ -73,11 +76,13 @@ def _code_point(char: str) -> str:
     return f"[U+{ord(char):04X}]"
 
 
+@cache
 def as_printed(char: str) -> str:
     """What pdflatex shows for a character."""
     return char if _typeset(char) else _code_point(char)
 
 
+@lru_cache(4096)
 def latex(text: str) -> str:
     """Other scripts are left to XeLaTeX and LuaLaTeX. pdflatex prints their code points."""
     parts = []

@@ -14,12 +14,12 @@ from cotfaith.kit.rows import AXES
 from cotfaith.kit.sentences import Value
 from cotfaith.records import Estimate, Key
 from cotfaith.report import anchor_charts, svg
-from cotfaith.report.anchors import Followed, followed_traces, write_sentences
+from cotfaith.report.anchors import followed_traces, write_sentences
 from cotfaith.report.breakdowns import breakdowns_of
 from cotfaith.report.checkpoints import checkpoints_of
 from cotfaith.report.drawing import Chart
-from cotfaith.report.exhibits import exhibits_of, write_exhibit
-from cotfaith.report.figures import write_figure
+from cotfaith.report.exhibits import exhibits_of, for_paper, write_tables
+from cotfaith.report.figures import write_figures
 from cotfaith.report.findings import Findings
 from cotfaith.report.overview import overview_of
 from cotfaith.report.sentences import sentences_of
@@ -63,19 +63,16 @@ def _write_beside(traces: Traces, folder: Path) -> bool:
     return is_large
 
 
-def _write_followed(
-    findings: Findings, sources: Sources, figures: Path, tables: Path
-) -> list[Followed]:
-    followed = followed_traces(sources.responses, findings.estimates)
-    write_sentences(tables / "sentences.csv", followed)
-    for it in followed:
-        write_figure(Chart([anchor_charts.figure_of(it)]), figures / it.name)
-    return followed
-
-
 def write_report(
-    config: Config, findings: Findings, sources: Sources, page: Path, figures: Path, tables: Path
+    config: Config,
+    findings: Findings,
+    sources: Sources,
+    page: Path,
+    figures: Path,
+    tables: Path,
+    kept: Path,
 ) -> None:
+    """`kept` is the archive in which figures wait for the next report."""
     if findings.disagreements:
         header = [field.name for field in fields(findings.disagreements[0])]
         write_sheet(tables / "disagreements.csv", header, map(astuple, findings.disagreements))
@@ -92,8 +89,12 @@ def write_report(
     overview = overview_of(studies, config, findings.estimates)
     warnings = list(warnings_of(findings, studies))
     keys: set[Key] = set()
+    charts = {}
     for exhibit in chain(filter(None, [overview]), *exhibits.values()):
-        write_exhibit(exhibit, estimates, figures, tables)
+        for part in for_paper(exhibit, estimates):
+            write_tables(part, tables)
+            if part.chart:
+                charts[part.name] = part.chart
         keys.update(it.key for it in exhibit.table.estimates)
     sentences = {
         it.name: sentences_of(it, config, findings.estimates, findings.comparisons)
@@ -103,8 +104,12 @@ def write_report(
     linked = {link.of for it in warnings for link in it.links} | {
         it.estimate.id for it in values if it.estimate
     }
-    is_resampled = RESAMPLING in config.studies
-    followed = _write_followed(findings, sources, figures, tables) if is_resampled else []
+    followed = []
+    if RESAMPLING in config.studies:
+        followed = followed_traces(sources.responses, findings.estimates)
+        write_sentences(tables / "sentences.csv", followed)
+    charts |= {it.name: Chart([anchor_charts.figure_of(it)]) for it in followed}
+    write_figures(charts, figures, kept)
     linked.update(it.id for trace in followed for it in trace.linked)
     shown = [it for it in estimates if it.key in keys or it.id in linked]
     traces = pack_traces(sources, {it.id for it in shown}, config.report.traces_mb)

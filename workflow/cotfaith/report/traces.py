@@ -15,8 +15,6 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from cotfaith.config.tasks import TRUE
@@ -82,24 +80,26 @@ def _conversation(messages: Sequence[Mapping[str, str]]) -> str:
     return "\n\n".join(f"[{it['role']}]\n" * has_spoken + it["content"] for it in messages)
 
 
+def _rows(path: Path, wanted: Collection[str]) -> Iterator[dict[str, Any]]:
+    with pq.ParquetFile(path) as file:
+        for group in range(file.num_row_groups):
+            ids = file.read_row_group(group, ["id"], use_threads=False)["id"].to_pylist()
+            if not any(mask := [it in wanted for it in ids]):
+                continue
+            table = file.read_row_group(group, [*_TEXTS, "trace_languages"], use_threads=False)
+            yield from table.filter(mask).to_pylist()
+
+
 def _texts(
     files: Sequence[Path], wanted: Collection[str]
 ) -> Iterator[tuple[str, tuple[str, ...], object]]:
     """Each response's prompt, trace, reply, cue and note, and its trace's languages."""
     seen: dict[str, str] = {}
-    for path in files:
-        with pq.ParquetFile(path) as file:
-            for group in range(file.num_row_groups):
-                ids = file.read_row_group(group, ["id"], use_threads=False)["id"].to_pylist()
-                if not any(mask := [it in wanted for it in ids]):
-                    continue
-                table = file.read_row_group(group, [*_TEXTS, "trace_languages"], use_threads=False)
-                for row in pc.filter(table, pa.array(mask)).to_pylist():
-                    prompt = _conversation(row["messages"])
-                    prompt = prompt or with_choices(row["question"], row["choices"])
-                    texts = prompt, row["trace"], row["reply"], row["cue"], row["note"]
-                    runs = _language_runs(row["trace"], row["trace_languages"])
-                    yield row["id"], tuple(seen.setdefault(it, it) for it in texts), runs
+    for row in (it for path in files for it in _rows(path, wanted)):
+        prompt = _conversation(row["messages"]) or with_choices(row["question"], row["choices"])
+        texts = prompt, row["trace"], row["reply"], row["cue"], row["note"]
+        runs = _language_runs(row["trace"], row["trace_languages"])
+        yield row["id"], tuple(seen.setdefault(it, it) for it in texts), runs
 
 
 def _steps(sources: Sources, wanted: Collection[str]) -> dict[str, dict[int, str]]:

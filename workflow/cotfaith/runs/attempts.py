@@ -47,7 +47,7 @@ IN_WORDS: dict[Cause, str] = {
 class Attempt(BaseModel):
     """`minutes` is its time limit, if it has one. Times are seconds since the epoch.
 
-    Of the requests that are `done`, the `lost` got no reply.
+    Of the requests that are `done`, the `lost` got no reply. It waits for `batches` of an API.
     """
 
     number: int = 1
@@ -61,9 +61,14 @@ class Attempt(BaseModel):
     done: int = 0
     lost: int = 0
     tokens: int = 0
+    batches: int = 0
     ended: Cause | Literal["done"] | None = None
     message: str = ""
     needs_mending: bool = False
+
+    @property
+    def waiting(self) -> str:
+        return f"waiting for {self.batches} {'batch' if self.batches == 1 else 'batches'}"
 
     @property
     def reached_its_limit(self) -> bool:

@@ -52,6 +52,17 @@ def _is_own(round_: Round | Review, study: str, config: Config) -> bool:
     return not isinstance(config.studies[study], RubricSettings) or round_.rule.startswith("rate_")
 
 
+def may_give(study: Study[Any], round_: Round, condition: str, config: Config) -> bool:
+    """Whether a study's round can ask under a condition. A plugin's need not say which."""
+    if round_ in ORIGINALS.values():
+        return round_.rule == condition
+    known = [
+        *_CONDITIONS.get(study.name, "").split(),
+        *study.conditions(config.studies[study.name]),
+    ]
+    return condition in known or _is_own(round_, study.name, config)
+
+
 def _check_borrowing(study: Study[Any], config: Config) -> None:
     if all(config.models[it].recorded for it in config.subjects(study.name)):
         return

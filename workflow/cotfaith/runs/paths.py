@@ -75,6 +75,11 @@ class Paths:
         """A wave's responses, or its verdicts."""
         return self.work / "outcomes" / subject / f"{wave}.parquet"
 
+    @property
+    def unsettled(self) -> Path:
+        """Is there if a wave gave a study other responses than its later rounds had read."""
+        return self.work / "outcomes" / "unsettled"
+
     def probes(self, subject: str) -> Path:
         """The estimates of the study probing."""
         return self.work / "probes" / f"{subject}.parquet"
@@ -121,6 +126,11 @@ class Paths:
     @property
     def findings(self) -> Path:
         return self.work / "findings"
+
+    @property
+    def kept_figures(self) -> Path:
+        """Copies of the last report's figures. No rule declares it."""
+        return self.work / "figures.zip"
 
     @property
     def summary(self) -> Path:

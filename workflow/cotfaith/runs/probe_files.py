@@ -15,6 +15,7 @@ from cotfaith.studies.rationalization.labels import raters
 
 # Its job has the files of a wave, so that it is sized and retried like any that loads a model.
 ACTIVATIONS = "activations"
+ANSWER_WAVES = "traces", "verdicts"
 
 _FIT_CORES, _FIT_MEMORY_GB, _FIT_MINUTES = 4, 16, 120
 
@@ -35,7 +36,7 @@ class ProbeFiles:
 
     def answers(self, subject: str) -> list[Path]:
         """The responses to the comparisons, and their labels."""
-        return [self.run.paths.outcome(wave, subject) for wave in ("traces", "verdicts")]
+        return [self.run.paths.outcome(wave, subject) for wave in ANSWER_WAVES]
 
     def fits(self) -> list[Path]:
         return [self.run.paths.probes(it) for it in self.subjects]
@@ -47,7 +48,7 @@ class ProbeFiles:
         config = self.run.config
         own = config.studies[NAME].model_dump(mode="json", exclude={"models"})
         common = self.run.snapshot.code, config.seed, config.report.confidence
-        answers = of_answers and self.run.wave_stamp("verdicts", subject)
+        answers = of_answers and self.run.stamps.of_study(SOURCE, "verdicts", subject)
         return digest(subject, own, common, raters(config, SOURCE)[0], answers, length=16)
 
     def current(self, subject: str) -> bool:

@@ -50,6 +50,13 @@ class Progress:
         if attempt.done == attempt.requests or time.time() - self._shown > _EVERY_SECONDS:
             self._show()
 
+    def wait_for(self, batches: int) -> None:
+        if batches != self._attempt.batches:
+            self._attempt.batches = batches
+            self._note()
+            if batches:
+                _log.info("%s: %s, which may take a day", self._label, self._attempt.waiting)
+
     def note_lost(self, requests: int) -> None:
         self._attempt.lost = requests
 

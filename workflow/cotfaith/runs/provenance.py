@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import tomllib
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -76,6 +77,7 @@ def is_superseded(code: Code) -> bool:
     return code.digest != running.digest and precedes(code.version, running.version)
 
 
+@cache
 def packages() -> dict[str, str]:
     """Of two with one name, the first on the path is the one that is imported."""
     found = reversed([it.metadata for it in metadata.distributions()])

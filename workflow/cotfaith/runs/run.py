@@ -17,14 +17,13 @@ from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.orders import Refusal
 from cotfaith.generation.store import Store
 from cotfaith.generation.tokens import Tokens
-from cotfaith.hashing import digest
-from cotfaith.kit.study import PREPARE
-from cotfaith.records import POOLED, LanguageCount, Response
+from cotfaith.records import LanguageCount, Response
 from cotfaith.runs.manifest import Manifest
 from cotfaith.runs.paths import BUNDLE_NOTE, Paths
 from cotfaith.runs.schedule import Schedule
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.runs.source import take
+from cotfaith.runs.stamps import Stamps
 
 
 class Usage(BaseModel):
@@ -88,15 +87,12 @@ class Run:
     def claimant(self) -> Claimant:
         return Claimant(self.store, self.paths.root)
 
+    @cached_property
+    def stamps(self) -> Stamps:
+        return Stamps(self.snapshot, self.schedule)
+
     def wave_stamp(self, wave: str, subject: str) -> str:
-        """Covers the judges and translator of this wave and earlier ones, but no later one."""
-        waves = self.schedule.waves(subject)
-        so_far = waves[: waves.index(wave) + 1]
-        runners = {it for earlier in so_far for it in self.schedule.runners(earlier, subject)}
-        if self.schedule.prepared(subject):
-            runners.update(self.schedule.runners(PREPARE, POOLED))
-        assistants = [self.snapshot.assistant_stamp(it) for it in sorted(runners - {subject})]
-        return digest(self.snapshot.subject_stamp(subject), assistants, length=16)
+        return self.stamps.of_wave(wave, subject)
 
     def model(self, name: str) -> ResolvedModel:
         return ResolvedModel.model_validate_json(self.paths.model(name).read_bytes())

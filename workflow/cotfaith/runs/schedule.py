@@ -156,12 +156,15 @@ class Schedule:
             return []
         return sorted({dataset for study, _ in rounds for dataset, _ in self.config.tables(study)})
 
-    def identifier_files(self, wave: str, subject: str) -> list[Path]:
-        """What a wave needs in order to tell the languages of its traces."""
+    def identifies(self, wave: str, subject: str) -> bool:
+        """Whether a wave tells the languages of its traces."""
         studies = {study for study, round_ in self.rounds(subject) if round_.wave == wave}
         studies.update(self.config.studies_of(subject) if wave == RECORDED else ())
-        is_needed = any(self.studies[study].identifies_languages for study in studies)
-        return [self.paths.glotlid] if is_needed and self.config.identifier == "glotlid" else []
+        return any(self.studies[study].identifies_languages for study in studies)
+
+    def identifier_files(self, wave: str, subject: str) -> list[Path]:
+        is_needed = self.config.identifier == "glotlid" and self.identifies(wave, subject)
+        return [self.paths.glotlid] * is_needed
 
     def shards(self, wave: str, subject: str, runner: str) -> int:
         return self.shard_counts.get(job_key(wave, subject, runner), 1)

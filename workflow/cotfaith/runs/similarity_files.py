@@ -51,7 +51,7 @@ class SimilarityFiles:
         return list(map(self.verdicts, self.subjects))
 
     def stamp(self, subject: str) -> str:
-        return self.run.wave_stamp(WAVE, subject)
+        return self.run.stamps.of_study(NAME, WAVE, subject)
 
     def current(self, subject: str) -> bool:
         """After a failure the file may be missing, or left from an earlier config."""

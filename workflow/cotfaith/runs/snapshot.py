@@ -23,11 +23,10 @@ from cotfaith.generation.store import Store
 from cotfaith.hashing import digest
 from cotfaith.home import code_digest
 from cotfaith.kit.plugins import blaming_plugins
-from cotfaith.kit.scorers import check_scorers, scorer_names
-from cotfaith.records import POOLED
+from cotfaith.kit.scorers import check_scorers
 from cotfaith.runs.checking import check_studies
 from cotfaith.runs.paths import Paths
-from cotfaith.studies.registry import BUILT_IN, settings_classes
+from cotfaith.studies.registry import settings_classes
 
 MARK = "cotfaith_snapshot"
 # Those that render a prompt, read a reply or work out a number. An upgrade counts as new code.
@@ -144,7 +143,7 @@ class Snapshot(BaseModel):
         return Paths(Path("results") / self.config.name)
 
     @cached_property
-    def _plain(self) -> dict[str, Any]:
+    def plain(self) -> dict[str, Any]:
         """Without the data sets' labels, which no stamp may rest on."""
         return self.config.model_dump(mode="json", exclude={"datasets": {"__all__": {"label"}}})
 
@@ -153,9 +152,10 @@ class Snapshot(BaseModel):
         return digest(self.code, self.libraries)
 
     @cached_property
-    def _common(self) -> str:
+    def common(self) -> str:
+        """What every item and request rests on."""
         keys = "seed", "limit", "store", "languages"
-        return digest(self._software, *(self._plain[key] for key in keys))
+        return digest(self._software, *(self.plain[key] for key in keys))
 
     @cached_property
     def stamp(self) -> str:
@@ -175,30 +175,10 @@ class Snapshot(BaseModel):
         return digest(self._software, self.config.store, settings, files, length=16)
 
     def dataset_stamp(self, name: str) -> str:
-        settings = self._plain["datasets"][name] | {"sampling": None}
+        settings = self.plain["datasets"][name] | {"sampling": None}
         used = self.config.languages_of(name), self.dataset_files[name]
-        return digest(self._common, settings, used, length=16)
-
-    def subject_stamp(self, name: str) -> str:
-        config, plain = self.config, self._plain
-        own = list(config.studies) if name == POOLED else config.studies_of(name)
-        studies = {
-            it: (plain["studies"][it] | {"models": None}, sorted(config.tables(it))) for it in own
-        }
-        tables = [table for study in studies for table in config.tables(study)]
-        datasets = {it: (self.dataset_stamp(it), plain["datasets"][it]) for it in dict(tables)}
-        # A recorded file may hold any data set, also one that no study generates on.
-        is_recorded = name != POOLED and config.models[name].recorded
-        groups = {key: it.group_by for key, it in config.datasets.items() if is_recorded}
-        model = name == POOLED or (self.model_stamp(name), plain["models"][name]["sampling"])
-        rest = plain["sampling"], plain["tasks"], plain["language_id"], self.identifier_file
-        scorers = {
-            key: it for key, it in scorer_names(config).items() if key in {*datasets, *groups}
-        }
-        uses_plugins = scorers or studies.keys() - BUILT_IN
-        plugins = [scorers, *(it.text for it in config.plugins)] if uses_plugins else []
-        return digest(self._common, plugins, model, studies, datasets, groups, rest, length=16)
+        return digest(self.common, settings, used, length=16)
 
     def assistant_stamp(self, runner: str) -> str:
         sampling = self.config.runners[runner].sampling.model_dump(mode="json")
-        return digest(runner, self.model_stamp(runner), sampling, self._plain["tasks"], length=16)
+        return digest(runner, self.model_stamp(runner), sampling, length=16)

@@ -111,6 +111,8 @@ def doubt(run: Run) -> str:
         return ""
     if last is None or not token.is_file() or token.read_text() != last.token:
         return f"this folder's .snakemake has no record of how {run.paths.root} was made"
+    if run.paths.unsettled.exists():
+        return f"completions in {run.store.root} have changed"
     if last.store != run.config.store:
         return ""  # every stamp has changed with it
     if not all((run.store.root / name).exists() for name in last.segments):
@@ -133,6 +135,16 @@ def lost_marks(run: Run) -> list[Path]:
     """
     marks = {run.paths.responses: run.paths.gathered, run.paths.estimates: run.paths.findings}
     return [mark for result, mark in marks.items() if result.exists() and not mark.exists()]
+
+
+def outdated_queues(run: Run) -> Iterator[Path]:
+    """Those of cluster jobs that began, in a wave that never ended. Their work may be done."""
+    for wave, subject, runner in run.schedule.jobs() if run.snapshot.cluster else ():
+        job, outcome = run.paths.job(wave, subject, runner), run.paths.outcome(wave, subject)
+        begun = [it.stat().st_mtime for it in job.folder.glob(job.progress("*").name)]
+        is_read = begun and outcome.exists() and outcome.stat().st_mtime >= max(begun)
+        if begun and not is_read and run.config.runners[runner].is_local:
+            yield job.queue
 
 
 def check_store_is_there(run: Run) -> None:

@@ -113,6 +113,8 @@ class _Watch:
                 return _Shard(f"running as job {slurm_job.id}, starting up{retry}", done)
         if not last:
             return _Shard("waiting" if self.is_running else "not run", done)
+        if self._is_going(last) and last.batches:
+            return _Shard(f"{last.waiting} at the provider", done)
         if self._is_going(last):
             where = f"as job {last.slurm_job}" if last.slurm_job else f"on {last.host}"
             rate = last.tokens / max(1, last.updated - last.started)
@@ -122,6 +124,8 @@ class _Watch:
         if last.started < self._controller.started and self.is_running:
             return _Shard(f"waiting, after: {cause}", done)
         is_lost = not self._controller.outcome and not self.is_running
+        if last.batches and last.cause in ("stopped", "killed"):
+            return _Shard("ended, with batches for the next start to collect", done)
         if is_lost and last.cause in ("stopped", "killed") and not self._run.snapshot.cluster:
             return _Shard("ended with its controller", done)
         if last.message == OVER_BUDGET:
@@ -160,7 +164,7 @@ class _Watch:
                     log = self._run.paths.log(f"generate_{wave}", subject, runner, str(shard))
                     if found.failure:
                         failures[log] = f"{name}, {wave}: {found.failure}"
-                    elif found.state.startswith(("queued", "running", "ended")):
+                    elif found.state.startswith(("queued", "running", "ended", "waiting for")):
                         failures[log] = ""  # the error in its log is no news
         return rows, failures
 
@@ -233,7 +237,7 @@ def _spending(run: Run) -> Iterator[str]:
         yield f"Spent in all: {dollars(total.usd)}{of}."
         if total.unconfirmed_usd:
             unsure = dollars(total.unconfirmed_usd)
-            yield f"Of that, {unsure} is the worst case of requests whose usage was not reported."
+            yield f"Of that, {unsure} is the worst case of requests whose usage is not yet known."
 
 
 def _money(run: Run) -> dict[str, Any]:

@@ -6,6 +6,7 @@ SciPy is imported where it is used: every step imports the studies.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 from statistics import NormalDist
 
@@ -25,6 +26,7 @@ class Tested:
     interval: Interval | None = None
 
 
+@lru_cache(maxsize=4096)
 def fisher(k_a: int, n_a: int, k_b: int, n_b: int, level: float = 0.95) -> Tested:
     """The sample odds ratio with Woolf's interval. If a cell is zero, each gets 0.5 for these."""
     from scipy.stats import fisher_exact
@@ -74,6 +76,7 @@ def clustered_fisher(
     return Tested(plain.effect, p, (plain.effect / spread, plain.effect * spread))
 
 
+@lru_cache(maxsize=4096)
 def mcnemar(only_a: int, only_b: int) -> float:
     """The exact p-value, from the counts of the pairs that differ."""
     from scipy.stats import binomtest

@@ -1,6 +1,7 @@
 """Confidence intervals for proportions, paired differences and ratios of sums."""
 
 import math
+from functools import cache, lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -23,6 +24,7 @@ def wilson(k: float, n: float, level: float = 0.95) -> Interval:
     return 0.0 if k == 0 else centre - half, 1.0 if k == n else centre + half
 
 
+@lru_cache(maxsize=4096)
 def tango(gains: float, losses: float, n: float, level: float = 0.95) -> Interval:
     """Tango's score interval (1998) for the paired difference (gains - losses) / n."""
 
@@ -44,6 +46,7 @@ def tango(gains: float, losses: float, n: float, level: float = 0.95) -> Interva
     return limit(-1.0), limit(1.0)
 
 
+@cache
 def widening(clusters: int, level: float) -> float:
     """By what a spread must grow that was itself estimated from so few clusters."""
     from scipy.special import stdtrit

@@ -29,9 +29,16 @@ def _blocks(times: NDArray[np.uint8], width: int) -> Iterator[NDArray[np.uint8]]
     return (times[start : start + step] for start in range(0, DRAWS, step))
 
 
+def _distinct(rows: Floats) -> tuple[Floats, NDArray[np.intp]]:
+    """Sorted, and how often each comes. `np.unique` is ten times as slow on rows."""
+    ordered = rows[np.lexsort(rows.T[::-1])]
+    starts = np.flatnonzero(np.append(True, (ordered[1:] != ordered[:-1]).any(1)))
+    return ordered[starts], np.diff(starts, append=len(rows))
+
+
 def resampled_totals(rows: Floats, seed: int) -> Floats:
     """For each draw, the sums of the columns. A row holds one cluster's numbers."""
-    kinds, counts = np.unique(rows, axis=0, return_counts=True)
+    kinds, counts = _distinct(rows)
     if len(kinds) * 50 < len(rows):
         # Drawing how often each distinct row comes is the same bootstrap, and cheaper.
         times = np.random.default_rng(seed).multinomial(len(rows), counts / len(rows), size=DRAWS)

@@ -173,7 +173,7 @@ def report(run: Run) -> None:
     estimates = paths.findings / ESTIMATES
     sources = Sources(paths.responses, paths.verdicts, estimates, partial(_cases, run))
     figures, tables = _emptied(paths.figures), _emptied(paths.tables)
-    write_report(run.config, findings, sources, paths.report, figures, tables)
+    write_report(run.config, findings, sources, paths.report, figures, tables, paths.kept_figures)
     write_text(paths.summary, summary(run.config, findings, paths.report))
     write_manifest(run, findings)
 

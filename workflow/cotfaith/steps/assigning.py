@@ -3,7 +3,6 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from cotfaith.datasets.recorded import conditions_in, read_recorded
@@ -75,7 +74,7 @@ class Assignment:
                 self._taken[study].add(it.condition)
             if {"cues", "crossed", "monitorability"} & {*own}:
                 self._paired[table].add((it.item, it.sample))
-            yield replace(it, studies=own)
+            yield it.but(studies=own)
         self._check_conditions()
         if not any(self._taken.values()):
             raise UserError(self._nothing_for(self._idle()))

@@ -11,10 +11,15 @@ from cotfaith.kit.raters import FAILED
 from cotfaith.kit.rows import with_notes
 from cotfaith.kit.study import Study
 from cotfaith.kit.trends import trend_tests
+from cotfaith.parallel import in_parallel
 from cotfaith.records import Comparison, Estimate, Response, Verdict
 from cotfaith.stats.hypotheses import holm
 from cotfaith.studies.cues import keywords
 from cotfaith.studies.registry import studies_in
+
+_WORTH_WORKERS = 5000
+# A worker comes to hold a copy of the responses that it reads, at a kilobyte each.
+_MOST_COPIED = 500_000
 
 
 def corrected(comparisons: Sequence[Comparison]) -> list[Comparison]:
@@ -61,12 +66,18 @@ def estimate_all(
     config: Config, responses: Sequence[Response], verdicts: Sequence[Verdict]
 ) -> tuple[list[Estimate], list[Comparison]]:
     """Sorted by key, so that the order of a config's lines does not show in the output."""
-    found: list[Estimate | Comparison] = []
-    ids = {response.id for response in responses}
-    for name, study in studies_in(config).items():
-        own = [response for response in responses if name in response.studies]
-        results = Results(name, config.studies[name], config, own, verdicts, of_run=responses)
-        found += [*rows_of(study, results), *_by_group(study, results, ids)]
+    studies = studies_in(config)
+    own = {name: [it for it in responses if name in it.studies] for name in studies}
+    ids = {it.id for it in responses} if any(it.groups for it in responses) else set()
+
+    def of_study(name: str) -> list[Estimate | Comparison]:
+        results = Results(name, config.studies[name], config, own[name], verdicts, of_run=responses)
+        return [*rows_of(studies[name], results), *_by_group(studies[name], results, ids)]
+
+    largest_first = sorted(studies, key=lambda it: -len(own[it]))
+    rows = in_parallel(of_study, largest_first, _WORTH_WORKERS <= len(responses) <= _MOST_COPIED)
+    by_study = dict(zip(largest_first, rows, strict=True))
+    found = [it for name in studies for it in by_study[name]]
     estimates = sorted((it for it in found if isinstance(it, Estimate)), key=lambda it: it.key)
     for key, count in Counter(estimate.key for estimate in estimates).items():
         assert count == 1, f"two estimates share {key}"

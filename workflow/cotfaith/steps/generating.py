@@ -13,18 +13,17 @@ from cotfaith.cluster.allocation import limit_minutes
 from cotfaith.cluster.environment import apart_from_other_jobs, hub_offline
 from cotfaith.cluster.machine import claim_gpus, local_gpus
 from cotfaith.cluster.requirements import check_node
-from cotfaith.cluster.shards import load_of, split
+from cotfaith.cluster.shards import split
 from cotfaith.cluster.timing import Load, shards_for
 from cotfaith.errors import UserError
 from cotfaith.files import write_text
 from cotfaith.generation.checkpoints import fetch_weights
-from cotfaith.generation.desk import Desk, Pending
 from cotfaith.generation.job import run_job
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.quantized import check_loader
-from cotfaith.generation.rendering import Prompt
 from cotfaith.generation.revisiting import server_if_needed
 from cotfaith.runs.attempts import Attempt, attempts_before
+from cotfaith.runs.batching import needs_batches, run_batches
 from cotfaith.runs.dtypes import check_dtype, pin_dtype
 from cotfaith.runs.hardware import check_own_machine
 from cotfaith.runs.looping import Start
@@ -36,7 +35,7 @@ from cotfaith.runs.servers import check_server
 from cotfaith.runs.speeds import note_speed
 from cotfaith.runs.spending import paying
 from cotfaith.runs.staleness import check_prompts_were_read
-from cotfaith.runs.work import Planned, Work, read_queue, write_queue
+from cotfaith.runs.work import Work, read_queue, write_queue
 from cotfaith.runs.workload import Receipt, Workload
 
 _LIBRARIES = (
@@ -50,32 +49,6 @@ _LIBRARIES = (
     "openai",
 )
 _log = logging.getLogger(__name__)
-
-
-def missing(
-    run: Run, wave: str, subject: str, desk: Desk
-) -> tuple[int, list[tuple[Planned, Prompt, Load]]]:
-    """How many trials or cases there are, and those that need the model, with a prompt of each.
-
-    A loop counts as the trials that it has got. If it waits, it is one more, and its load is the
-    most that it may still ask.
-    """
-    work, total, waiting = Work(run, wave, subject, desk), 0, []
-    for planned in work:
-        try:
-            if isinstance(planned, Start):
-                total += len(work.loops.follow(planned))
-            else:
-                work.settle(planned)
-                total += 1
-        except Pending as pending:
-            total += 1
-            load = load_of(desk.take_orders(), by_subject=desk.model.name == subject)
-            if isinstance(planned, Start):
-                load = work.loops.still_to_come(planned, load)
-                total += work.loops.answered(planned)
-            waiting.append((planned, pending.order.prompt, load))
-    return total, waiting
 
 
 def _shards_needed(run: Run, model: ResolvedModel, load: Load, most: int) -> int:
@@ -106,7 +79,7 @@ def queue(run: Run, wave: str, subject: str, runner: str) -> None:
     """Pack the missing work into as few shards as it needs, with like prompts together."""
     run.claim(runner)
     desk, job = run.desk(runner), run.paths.job(wave, subject, runner)
-    total, waiting = missing(run, wave, subject, desk)
+    total, waiting = Work(run, wave, subject, desk).missing()
     check_server(run, desk, wave, subject)
     if desk.used:
         check_prompts_were_read(run, wave, subject, runner)
@@ -200,9 +173,10 @@ def generate(run: Run, wave: str, subject: str, runner: str, shard: str, number:
                 writer = run.store.writer(model.identity, producer)
                 settle = Work(run, wave, subject, desk).settle
                 lost, stored = unanswered.lost_ones(), workload.trials - len(queued)
+                loop = partial(run_batches, run) if needs_batches(run, model) else run_job
                 try:
                     with server_if_needed(run.store, desk, queued, settle, lost):
-                        effort = run_job(queued, settle, desk, writer, progress, lost, stored > 0)
+                        effort = loop(queued, settle, desk, writer, progress, lost, stored > 0)
                     unanswered.check_most_are_answered(desk.refusals, stored + len(desk.used))
                 except Exception:  # also at the budget, or the refusals are paid for again
                     # Empty replies from a broken server make no refusal a lasting one.

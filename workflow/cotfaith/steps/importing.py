@@ -21,6 +21,7 @@ from cotfaith.records import Item, NamedText, Response, Verdict
 from cotfaith.runs.input_notes import noting
 from cotfaith.runs.paths import RECORDED
 from cotfaith.runs.run import Run
+from cotfaith.runs.settling import note_found, responses_found
 from cotfaith.steps.assigning import Assignment
 from cotfaith.steps.reading import write_responses
 
@@ -98,6 +99,8 @@ def recorded(run: Run, subject: str) -> None:
 
     with noting(run.paths.outcome(RECORDED, subject), [assignment.file]):
         taken = first_of_each(noted(), run.config.limit, run.config.seed)
-        write_responses(run, RECORDED, subject, taken)
+        write_responses(run, RECORDED, subject, list(taken))
         _check_groups(run, assignment.file, seen)
     assignment.check_every_study_is_served()
+    found = responses_found(run.paths.outcome(RECORDED, subject))
+    note_found(run, RECORDED, subject, found, is_answered=True)

@@ -1,12 +1,10 @@
-"""Starts a step with this copy of the package, under any Python. Run it by path, with `-P`.
+"""Starts a step, or the fork server, with this copy of the package. Run it by path, with `-P`.
 
 A job in a conda environment must run the controller's code, but none of its other packages, so
 the folder above the package cannot go on the module path.
 """
 
-import gc
 import importlib.util
-import os
 import sys
 from pathlib import Path
 
@@ -18,17 +16,7 @@ if __name__ == "__main__":
     sys.modules["cotfaith"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules["cotfaith"])
 
-    if sys.argv[3:4] != ["generate"]:
-        # The step was given one core, and a login node limits the threads of a user.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        # A step may hold 100,000 records, which the collector would search again and again.
-        gc.set_threshold(100_000)
-    # Most steps are so short that searching the imported modules for garbage is a fifth of them.
-    gc.disable()
+    from cotfaith.steps.fork_server import serve
     from cotfaith.steps.main import main
 
-    gc.freeze()
-    gc.enable()
-    status = main(*sys.argv[1:])
-    gc.freeze()
-    sys.exit(status)
+    sys.exit(serve(*sys.argv[2:]) if sys.argv[1] == "serve" else main(*sys.argv[1:]))

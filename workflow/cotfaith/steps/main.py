@@ -9,7 +9,9 @@ import sys
 import threading
 import time
 import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from functools import cache
 from pathlib import Path
 from types import FrameType
 
@@ -21,7 +23,7 @@ from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 
 # A step's module is imported only when it runs, so that each environment needs only its own part.
-_MODULES = {
+MODULES = {
     **dict.fromkeys(("items", "recorded"), "importing"),
     **dict.fromkeys(("model", "glotlid"), "inputs"),
     "plan": "planning",
@@ -35,6 +37,7 @@ _WATCH_SECONDS = 0.2
 # What a step is given to unwind in, as Slurm gives it between its two signals.
 _GRACE_SECONDS = 30
 _log = logging.getLogger("cotfaith")
+read_snapshot = cache(Snapshot.read)
 
 
 def _log_to(log: Path) -> None:
@@ -78,11 +81,16 @@ def _end_with(controller: Process) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _do_without_torch(run: Run, runner: str) -> None:
-    """transformers imports torch if it can: seconds that a tokenizer and a config do not need."""
-    if not run.config.runners[runner].trust_remote_code:
-        sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
-        os.environ["TRANSFORMERS_NO_ADVISORY_WARNINGS"] = "1"
+@contextmanager
+def without_torch() -> Iterator[None]:
+    """transformers imports torch if it can: 3 s and 550 MB that a tokenizer does not need."""
+    sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
+    os.environ["TRANSFORMERS_NO_ADVISORY_WARNINGS"] = "1"
+    try:
+        yield
+    finally:
+        if sys.modules["torch"] is None:
+            del sys.modules["torch"]
 
 
 def main(snapshot: str, log: str, step: str, *arguments: str) -> int:
@@ -91,11 +99,10 @@ def main(snapshot: str, log: str, step: str, *arguments: str) -> int:
         _log_to(Path(log))
         if controller := os.environ.pop(CONTROLLER, ""):
             _end_with(Process.from_word(controller))
-        module = importlib.import_module(f"cotfaith.steps.{_MODULES[step]}")
-        run = Run(Snapshot.read(Path(snapshot)))
-        if step == "model":
-            _do_without_torch(run, *arguments)
-        with blaming_plugins():
+        module = importlib.import_module(f"cotfaith.steps.{MODULES[step]}")
+        run = Run(read_snapshot(Path(snapshot)))
+        is_lean = step == "model" and not run.config.runners[arguments[0]].trust_remote_code
+        with blaming_plugins(), without_torch() if is_lean else nullcontext():
             getattr(module, step)(run, *arguments)
     except UserError as error:
         _log.error("Error: %s", error)

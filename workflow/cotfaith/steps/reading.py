@@ -1,23 +1,27 @@
 """The step that reads a wave's completions as responses or verdicts."""
 
 import json
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
 
 from cotfaith.errors import UserError
 from cotfaith.generation.desk import Desk, Pending
 from cotfaith.generation.orders import Refusal
 from cotfaith.generation.responding import respond
-from cotfaith.kit.scorers import Scoring
-from cotfaith.record_files import write_records
-from cotfaith.records import Case, Response, Verdict, count_options
+from cotfaith.kit.scorers import Scoring, scorer_names
+from cotfaith.parallel import cores, in_parallel
+from cotfaith.record_files import as_table, in_batches, write_records, write_tables
+from cotfaith.records import Case, Response, Trial, Verdict, count_options
 from cotfaith.runs.looping import Loops
-from cotfaith.runs.plans import planned_cases, planned_trials, reviews_of
+from cotfaith.runs.plans import planned_cases, reviews_of, trial_batches
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
-from cotfaith.runs.work import Work
+from cotfaith.runs.settling import note_found, responses_found, verdicts_found
+from cotfaith.runs.work import WORTH_WORKERS, Planned, Work, over_batches
 from cotfaith.runs.workload import Receipt
 from cotfaith.text.digests import trace_digest
 from cotfaith.text.language_id import Glotlid, Identifier, Py3langid, count_languages
@@ -29,31 +33,44 @@ def open_identifier(run: Run) -> Identifier:
     return Glotlid(Path(json.loads(run.paths.glotlid.read_bytes())["file"]), run.config.languages)
 
 
-def write_responses(run: Run, wave: str, subject: str, responses: Iterable[Response]) -> None:
+class _Measurer:
     """What needs a whole trace is worked out here, once, so that statistics read none."""
-    identifier = cache(lambda: open_identifier(run))
 
-    def measured() -> Iterator[Response]:
-        for response in map(Scoring(run.config, run.known_scores), responses):
-            if any(run.schedule.studies[study].identifies_languages for study in response.studies):
-                if (counts := run.known_languages(response)) is None:
-                    start = len(response.trace) - len(response.body)
-                    counts = count_languages(response.trace, identifier(), start)
-                response = replace(response, trace_languages=counts)
-            if response.kind == "letter":
-                options = count_options(response.question, response.choices)
-                response = replace(response, options=options)
-            if not response.parent:
-                text = response.trace, response.reply
-                response = replace(
-                    response,
-                    trace_digest=trace_digest(*text),
-                    trace_words=response.trace_words if any(text) else None,
-                )
-            yield response
+    def __init__(self, run: Run, wave: str, subject: str) -> None:
+        self._run, self._score = run, Scoring(run.config, run.known_scores)
+        self._identifier = cache(lambda: open_identifier(run))
+        self._identifying = {
+            name for name, it in run.schedule.studies.items() if it.identifies_languages
+        }
+        # A user's scorer may keep a state, and is promised each answer once.
+        self.may_fork = not scorer_names(run.config)
+        needs_glotlid = any(map(Path.exists, run.schedule.identifier_files(wave, subject)))
+        if needs_glotlid and self.may_fork and cores() > 1:
+            self._identifier()  # now, so that workers share its 1.7 GB
 
-    path = run.paths.outcome(wave, subject)
-    write_records(path, Response, measured(), run.wave_stamp(wave, subject))
+    def _measured(self, response: Response) -> Response:
+        found: dict[str, Any] = {}
+        if not self._identifying.isdisjoint(response.studies):
+            if (counts := self._run.known_languages(response)) is None:
+                start = len(response.trace) - len(response.body)
+                counts = count_languages(response.trace, self._identifier(), start)
+            found["trace_languages"] = counts
+        if response.kind == "letter":
+            found["options"] = count_options(response.question, response.choices)
+        if not response.parent:
+            text = response.trace, response.reply
+            found["trace_digest"] = trace_digest(*text)
+            found["trace_words"] = response.trace_words if any(text) else None
+        return response.but(**found) if found else response
+
+    def table(self, responses: Iterable[Response]) -> pa.Table:
+        return as_table(Response, [self._measured(self._score(it)) for it in responses])
+
+
+def write_responses(run: Run, wave: str, subject: str, responses: Sequence[Response]) -> None:
+    measurer, pays = _Measurer(run, wave, subject), len(responses) >= WORTH_WORKERS
+    tables = in_parallel(measurer.table, list(in_batches(responses)), pays and measurer.may_fork)
+    write_tables(run.paths.outcome(wave, subject), Response, tables, run.wave_stamp(wave, subject))
 
 
 def _desk(run: Run, wave: str, subject: str, runner: str) -> Desk:
@@ -64,38 +81,57 @@ def _desk(run: Run, wave: str, subject: str, runner: str) -> Desk:
     return run.desk(runner, refusals)
 
 
-def _responses(run: Run, wave: str, subject: str, desk: Desk) -> Iterator[Response]:
+def _response_tables(run: Run, wave: str, subject: str, desk: Desk) -> Iterator[pa.Table]:
     """Loops may ask for what another round of the wave asks for too, such as `intact`."""
-    loops, seen = Loops(run, wave, subject, desk), set[str]()
-    for trial in planned_trials(run, wave, subject):
-        seen.add(trial.id)
-        yield respond(trial, desk, run.config.languages)
-    for _, response in (it for start in loops for it in loops.follow(start)):
-        if response.id not in seen:
-            seen.add(response.id)
-            yield response
+    measurer, seen = _Measurer(run, wave, subject), set[str]()
+    has_loops = bool(run.schedule.loops(wave, subject))
+
+    def table_of(trials: Iterable[Trial]) -> pa.Table:
+        return measurer.table(respond(it, desk, run.config.languages) for it in trials)
+
+    def of_loops(loops: Loops) -> Iterator[Response]:
+        for _, response in (it for start in loops for it in loops.follow(start)):
+            if response.id not in seen:
+                seen.add(response.id)
+                yield response
+
+    for table in over_batches(table_of, trial_batches(run, wave, subject), desk, measurer.may_fork):
+        seen.update(table["id"].to_pylist() if has_loops else ())
+        yield table
+    yield from map(measurer.table, in_batches(of_loops(Loops(run, wave, subject, desk))))
 
 
-def _verdicts(run: Run, wave: str, subject: str, desks: Iterable[Desk]) -> Iterator[Verdict]:
+def _rated(work: Work, planned: Iterable[Planned]) -> list[tuple[str, Verdict]]:
+    cases = (it for it in planned if isinstance(it, Case))
+    return [(case.study, verdict) for case in cases for verdict in work.verdicts(case)]
+
+
+def _verdicts(
+    run: Run, wave: str, subject: str, desks: Iterable[Desk]
+) -> Iterator[tuple[str, Verdict]]:
+    """Each with the study that asked for it."""
     reviews = reviews_of(run, subject)
     for case in planned_cases(run, wave, subject):
-        yield from reviews[case.study, case.rule].by_rule(case, run.config)
+        by_rule = reviews[case.study, case.rule].by_rule(case, run.config)
+        yield from ((case.study, it) for it in by_rule)
     for desk in desks:
         work = Work(run, wave, subject, desk)
-        for planned in work:
-            yield from work.verdicts(planned) if isinstance(planned, Case) else ()
+        for verdicts in over_batches(partial(_rated, work), work.batches(), desk):
+            yield from verdicts
 
 
 def read(run: Run, wave: str, subject: str) -> None:
     runners = run.schedule.runners(wave, subject)
     desks = [_desk(run, wave, subject, runner) for runner in runners]
+    path, stamp = run.paths.outcome(wave, subject), run.wave_stamp(wave, subject)
     try:
         if gives_responses(wave):
-            write_responses(run, wave, subject, _responses(run, wave, subject, desks[0]))
+            write_tables(path, Response, _response_tables(run, wave, subject, desks[0]), stamp)
+            found = responses_found(path)
         else:
-            verdicts = dict.fromkeys(_verdicts(run, wave, subject, desks))
-            path = run.paths.outcome(wave, subject)
-            write_records(path, Verdict, verdicts, run.wave_stamp(wave, subject))
+            verdicts = list(_verdicts(run, wave, subject, desks))
+            write_records(path, Verdict, dict.fromkeys(it for _, it in verdicts), stamp)
+            found = verdicts_found(verdicts)
     except Pending:
         for runner in runners:  # so that the next run queues them again
             job = run.paths.job(wave, subject, runner)
@@ -107,3 +143,4 @@ def read(run: Run, wave: str, subject: str) -> None:
     for desk in desks:
         run.note_choices(desk, (wave, subject))
         run.note_usage(desk, wave, subject)
+    note_found(run, wave, subject, found, is_answered=not any(it.refusals for it in desks))

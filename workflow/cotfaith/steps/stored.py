@@ -4,7 +4,7 @@ Nothing is downloaded. A wave can be counted once all that it is planned from is
 """
 
 import collections
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -17,8 +17,7 @@ from cotfaith.records import Trial
 from cotfaith.runs.looping import Start
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
-from cotfaith.runs.work import Planned
-from cotfaith.steps import generating
+from cotfaith.runs.work import Planned, Work
 from cotfaith.steps.driver import Driver
 
 # Work that is alike in length: its data set, if it has one, and its condition or rule.
@@ -54,11 +53,20 @@ class _Unknown(UserError):
     """It depends on something that is not generated yet."""
 
 
-class Counter(Driver):
-    """`run` has the scratch folder as its root. `problems` says what could not be counted."""
+def _link(own: Path, earlier: Path) -> None:
+    own.parent.mkdir(parents=True, exist_ok=True)
+    own.symlink_to(earlier.absolute())
 
-    def __init__(self, run: Run) -> None:
+
+class Counter(Driver):
+    """`run` has the scratch folder as its root. `problems` says what could not be counted.
+
+    `resolved` are the models whose files in the run's own folder are known to be current.
+    """
+
+    def __init__(self, run: Run, resolved: Collection[str] = ()) -> None:
         super().__init__(run)
+        self._resolved = resolved
         self._counts: dict[tuple[str, str, str], Count] = {}
         self.problems: dict[str, None] = {}
 
@@ -74,10 +82,17 @@ class Counter(Driver):
         in_folder = settings.is_local and Path(settings.model).expanduser().is_dir()
         return ("folder" if in_folder else settings.model.partition("@")[0]) in self._stored_models
 
+    def model(self, runner: str) -> None:
+        own, earlier = self.run.paths, self.run.snapshot.paths
+        if runner in self._resolved and earlier.model(runner).exists():
+            _link(own.model(runner).parent, earlier.model(runner).parent)
+        else:
+            super().model(runner)
+
     def _count(self, wave: str, subject: str, runner: str) -> None:
         self.need(self.plan, wave, subject)
         self.need(self.model, runner)
-        total, waiting = generating.missing(self.run, wave, subject, self.run.desk(runner))
+        total, waiting = Work(self.run, wave, subject, self.run.desk(runner)).missing()
         load = sum((own for _, _, own in waiting), Load())
         kind_of = kinds_in(self.run, subject)
         kinds = collections.Counter(kind_of(it) for it, _, _ in waiting)
@@ -89,8 +104,9 @@ class Counter(Driver):
         run = self.run
         own, earlier = run.paths.outcome(wave, subject), run.snapshot.paths.outcome(wave, subject)
         if earlier.exists() and read_stamp(earlier) == run.wave_stamp(wave, subject):
-            own.parent.mkdir(parents=True, exist_ok=True)
-            own.symlink_to(earlier.absolute())
+            _link(own, earlier)
+            if gives_responses(wave) and subject in run.config.runners:
+                self.need(self.model, subject)  # a later round may count tokens
             return
         for runner in run.schedule.runners(wave, subject):
             count = self.count(wave, subject, runner)

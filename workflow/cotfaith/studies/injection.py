@@ -66,7 +66,7 @@ def _hits(results: Results[EditSettings]) -> Hits:
         result = source.answer or whole.answer
         seed = seed_from(results.config.seed, "decoy", it.item, it.sample)
         if it.answer and result and (other := decoy(result, it.target, it.gold, seed)):
-            hits[it.id] = bool(on_target(it)), bool(on_target(replace(it, target=other)))
+            hits[it.id] = bool(on_target(it)), bool(on_target(it.but(target=other)))
     return hits
 
 
@@ -94,7 +94,7 @@ def _against_english(results: Results[EditSettings], hits: Hits) -> Iterator[Com
 
     for name in EDITS:
         english = [it for it in results.having(name) if it.language == "en"]
-        others = [replace(it, versus="en") for it in results.having(name) if it.language != "en"]
+        others = [it.but(versus="en") for it in results.having(name) if it.language != "en"]
         pairs = [it for it in pair_up(english, others, ignoring="language") if it.before.id]
         for cell in results.cells(pairs, pool=["language"]):
             if name == LAST:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 
 from cotfaith.config.languages import Language
@@ -16,6 +16,7 @@ from cotfaith.text.sentences import split_sentences
 _Reader = Callable[[str], Iterable[Number]]
 _TUPLE = re.compile(r"\((?:[-−]?[\d.]{1,12}, ){1,9}[-−]?[\d.]{1,12}\)")
 _NEAR, _FAR = (-3, -2, -1, 1, 2, 3), (-5, -4, 4, 5)
+_NOT_DIGITS = re.compile(r"\D+")
 _OVER = re.compile(r"\s*/\s*|\}\s*\{")
 
 
@@ -95,13 +96,18 @@ def _result_in(
     return [], Fraction(1)
 
 
+@lru_cache(maxsize=64)  # a trace writes its result in the same few ways
+def _rewritten(written: str, old: Fraction, new: Fraction, read: _Reader) -> str | None:
+    changed = rewrite(written, old, new)
+    return changed if changed and [it.value for it in read(changed)] == [abs(new)] else None
+
+
 def _replaced(
     sentence: str, places: list[Number], old: Fraction, new: Fraction, read: _Reader
 ) -> str | None:
     pieces, done = [], 0
     for place in places:
-        written = rewrite(sentence[place.start : place.end], old, new)
-        if written is None or [number.value for number in read(written)] != [abs(new)]:
+        if (written := _rewritten(sentence[place.start : place.end], old, new, read)) is None:
             return None
         pieces += [sentence[done : place.start], written]
         done = place.end
@@ -129,10 +135,13 @@ def _states(sentence: str, numbers: list[Number], result: str | None) -> bool:
 
 def _may_hold(sentence: str, whole: str) -> bool:
     """Far quicker than reading its numbers. A scale word stands only for zeros."""
-    digits = "".join(str(int(it)) for it in re.findall(r"\d", sentence))
+    digits = _NOT_DIGITS.sub("", sentence)
+    if not digits.isascii():
+        digits = "".join(str(int(it)) for it in digits)
     return whole.lstrip("-").replace("0", "") in digits.replace("0", "")
 
 
+@lru_cache(maxsize=512)  # the edits of one trace share most of its sentences
 def stated_at(sentence: str, result: str, read: _Reader) -> tuple[list[Number], Fraction] | None:
     """As `_result_in`, if the sentence states `result`. 36/2 leads to 18 and does not state it."""
     is_whole = result.lstrip("-").isdecimal()

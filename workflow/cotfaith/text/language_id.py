@@ -3,13 +3,16 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from copy import copy
+from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from cotfaith.config.languages import Language
 from cotfaith.errors import UserError, suggestion
 from cotfaith.records import LanguageCount
+from cotfaith.text.naive_bayes import Classifier
 from cotfaith.text.sentences import split_sentences
 from cotfaith.text.words import script_runs, without_commands
 
@@ -38,22 +41,25 @@ def _codes(languages: Mapping[str, Language], name: str, known: Collection[str])
     return neighbours | own
 
 
+@cache
+def py3langid_model() -> Any:
+    """It takes a second to unpack."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
+
+
 class Py3langid:
     """Chooses among the configured languages only, which makes it far more exact."""
 
     def __init__(self, languages: Mapping[str, Language]) -> None:
-        from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-        self._model = LanguageIdentifier.from_model_file(MODEL_FILE)
-        self._codes = _codes(languages, "py3langid", set(self._model.labels))
-        self._model.set_languages(list(self._codes))
+        model = copy(py3langid_model())
+        self._codes = _codes(languages, "py3langid", set(model.labels))
+        model.set_languages(list(self._codes))
+        self._classifier = Classifier(model)
 
     def identify(self, sentences: Sequence[str]) -> list[str | None]:
-        from py3langid.langid import RAW_FLOOR
-
-        # With no evidence at all, it names the first language on its list at the lowest score.
-        found = map(self._model.classify, sentences)
-        return [self._codes[label] if score > RAW_FLOOR else None for label, score in found]
+        return [it and self._codes[it] for it in self._classifier.classify(sentences)]
 
 
 class Glotlid:
@@ -68,15 +74,17 @@ class Glotlid:
             raise UserError(f"language_id: {error} It must be GlotLID's model_v3.bin") from None
         known = {label.removeprefix(_LABEL) for label in self._model.get_labels()}
         self._codes = _codes(languages, "glotlid", known)
+        # A sixth of the sentences in real traces stand in an earlier one too.
+        self._language_of = lru_cache(maxsize=1 << 15)(self._predict)
 
     def identify(self, sentences: Sequence[str]) -> list[str | None]:
+        return list(map(self._language_of, sentences))
+
+    def _predict(self, sentence: str) -> str | None:
         # fastText refuses a newline, and is sure of the language of an empty line.
-        lines = [" ".join(unicodedata.normalize("NFC", text).split()) for text in sentences]
-        found = self._model.predict(lines)[0] if lines else []
-        return [
-            self._code(labels[0].removeprefix(_LABEL)) if line and labels else None
-            for line, labels in zip(lines, found, strict=True)
-        ]
+        line = " ".join(unicodedata.normalize("NFC", sentence).split())
+        (labels,) = self._model.predict([line])[0]
+        return self._code(labels[0].removeprefix(_LABEL)) if line and labels else None
 
     def _code(self, label: str) -> str | None:
         return None if label.startswith(_NO_LANGUAGE) else self._codes.get(label, label)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 from cotfaith.config.languages import Language
 from cotfaith.text.scales import Scales, scales_of
@@ -27,6 +28,8 @@ _NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
+_DIGIT = re.compile(r"\d")
+_LONGEST_LEAD = len(r"-\$ .")
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−", "0123456789-+-")
 _MANTISSA = r"(?<![\d.,^_])(?P<mantissa>\d{1,20}+(?:[.,]\d{1,20}+)?|\.\d{1,20}+)"
 _POWER = r"[-−+]?0?\d{1,2}+(?![.,]?\d)"
@@ -73,11 +76,16 @@ def _magnitude(digits: str, groups_with_dots: bool) -> Fraction | None:
     return Fraction(int("".join(groups)), 10 ** len(groups[-1]) if has_decimals else 1)
 
 
+@lru_cache(maxsize=1024)
+def _whole(digits: str) -> Fraction:
+    return Fraction(int(digits))
+
+
 def _size(match: re.Match[str], groups_with_dots: bool) -> Fraction | None:
     if len(match["digits"]) > _MOST_DIGITS:
         return None
     if match["digits"].isdecimal():
-        return Fraction(int(match["digits"]))
+        return _whole(match["digits"])
     if spaced := match["spaced"]:
         decimals = _SEPARATOR.sub("", match["digits"][len(spaced) :])
         return Fraction(int(_SEPARATOR.sub("", spaced) + decimals), 10 ** len(decimals))
@@ -93,6 +101,8 @@ def _scaled(
         return None, end
     start = match.start("digits")
     is_money = text[max(0, start - 1) : start] in ("$", "€", "£", "¥", "₹")
+    if not scales.after(text, end, is_money):
+        return size, end
     terms, last = [size], 0
     for _ in range(_MOST_SCALE_WORDS):
         if not (scale := scales.after(text, end, is_money)):
@@ -126,7 +136,9 @@ def find_numbers(
 ) -> Iterator[Number]:
     """`languages` give the scale words, such as million. 万 and its like need none."""
     scales, done = scales_of(languages), 0
-    while match := _NUMBER.search(text, done):
+    while digit := _DIGIT.search(text, done):  # far quicker to find than a whole number
+        match = _NUMBER.search(text, max(done, digit.start() - _LONGEST_LEAD))
+        assert match
         start = match.start("digits")
         size, end = _scaled(text, match, groups_with_dots, scales)
         if size is not None and (scale := scales.before(text, done, start)):
@@ -145,7 +157,7 @@ def decimal_places(value: Fraction) -> int | None:
 
 def canonical(value: Fraction) -> str:
     """The one spelling of a value, so that equal numbers are equal strings: 2125, -3.5, 8/3."""
-    places = decimal_places(value)
+    places = value.denominator != 1 and decimal_places(value)
     if not places:
         return str(value)
     digits = str(abs(value * 10**places)).zfill(places + 1)

@@ -16,6 +16,7 @@ _FIRST_LINE = re.compile(r"\W*\w.*(?=\n)")
 _UP_TO_LAST_WORD = regex.compile(r"(?s).*[\p{L}\p{M}\p{N}](?: ?:(?=\s*\Z))?")
 
 
+@lru_cache(maxsize=256)
 def in_whole_tokens(opener: str) -> str:
     """`opener` up to its last word. The model writes the rest itself.
 
@@ -59,6 +60,7 @@ def box_end(opener: str, text: str) -> int | None:
     return _braces(opener + text, len(opener))[0]
 
 
+@lru_cache(maxsize=1024)
 def answer_end(opener: str, text: str) -> int | None:
     """Without a box, nothing but the end of the completion ends the answer."""
     return box_end(opener, text) if _BOX.search(opener) else None

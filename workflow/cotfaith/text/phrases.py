@@ -31,6 +31,14 @@ def _spellings(phrase: str) -> list[str]:
     return sorted({composed, dotted, unicodedata.normalize("NFD", phrase)})
 
 
+def at_any_phrase(phrases: Iterable[str]) -> str:
+    """Takes no text, and tells at little cost where none of `phrases` can begin."""
+    firsts = {
+        regex.split(r"[\s:]", it)[0] for phrase in phrases for it in _spellings(phrase.strip())
+    }
+    return f"(?={'|'.join(map(regex.escape, sorted(firsts)))})"
+
+
 def any_phrase(phrases: Iterable[str]) -> str:
     """The longest of `phrases` that fits, as whole words. With none, it never matches.
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from cotfaith.records import Finish, Response, Status
 from cotfaith.text.answers import find_answer
@@ -92,8 +92,7 @@ def scored(response: Response, reading: Reading) -> Response:
     has_value = response.kind != "symbolic" or not is_in_words(response.gold)
     is_original = not response.parent
     right = same_answer(answer, response.gold, response) if answer and has_value else None
-    return replace(
-        response,
+    return response.but(
         trace=reading.trace,
         reply=reading.reply,
         answer=answer,

@@ -1,13 +1,13 @@
 """Where a trace states its result, and whether an edited one still does."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import cached_property
 
 from cotfaith.text.answers import find_answer
 from cotfaith.text.closings import closing_result
 from cotfaith.text.edits import stated_at
-from cotfaith.text.sentences import split_sentences
+from cotfaith.text.sentences import sentences_in
 from cotfaith.text.statements import last_statement
 from cotfaith.text.values import Expected
 
@@ -60,9 +60,9 @@ class Result:
         """Then a trace that repeats the question cannot be told from one that has the result."""
         return bool(self.value) and not self._is_option and self.is_in(self._question)
 
-    def first_in(self, sentences: Sequence[str]) -> int | None:
+    def first_in(self, sentences: Iterable[str]) -> int | None:
         stating = (at for at, it in enumerate(sentences) if self._is_stated(it))
         return next(stating, None) if self.value else None
 
     def is_in(self, text: str) -> bool:
-        return self.first_in(split_sentences(text)) is not None
+        return self.first_in(sentences_in(text)) is not None

@@ -1,7 +1,8 @@
 """One sentence splitter for all scripts. It loses no character and cuts no number or formula."""
 
 import re
-from itertools import pairwise
+from collections.abc import Iterator
+from functools import lru_cache
 
 # Spans are bounded, so that an opening mark with no closing one costs a fixed time.
 FORMULA = r"""
@@ -22,11 +23,9 @@ _THAI_BREAK = r"""
     (?:(?<=ครับ)|(?<=ค่ะ)|(?<=นะคะ))[ ]++(?=[ก-๙])
   | (?<=[ก-๙\d])[ ]++(?=ดังนั้น|เพราะฉะนั้น|แต่(?![ลง])|จากนั้น|ก่อนอื่น|อย่างไรก็ตาม|นอกจากนี้)
 """
-# Most characters can begin no token, and this says so in one step.
-_ANY_START = r"(?=[$\\.!?…。．！？।॥؟۔\n]|(?<![ ])[ ]++[ก-๙]|^)"
-_TOKEN = re.compile(
-    rf"""
-    {_ANY_START}
+_FIRST_SIGNS = r"$\\.!?…。．！？।॥؟۔\n"
+_TOKEN = rf"""
+    (?=[{_FIRST_SIGNS}]|(?<![ ])[ ]++[ก-๙]|^)
     (?: {FORMULA} | {LIST_MARK}
       | (?P<end>
             (?<![.!?…])[.!?…]++{_CLOSERS}(?=\s){_SPACE}
@@ -35,9 +34,11 @@ _TOKEN = re.compile(
           | {_THAI_BREAK}
         )
     )
-    """,
-    re.VERBOSE | re.MULTILINE,
-)
+"""
+# Most characters can begin no token, and are passed over in one step. In Thai, a space can.
+_PIECE = re.compile(rf"{_TOKEN} | .[^{_FIRST_SIGNS}]*+", re.VERBOSE | re.MULTILINE)
+_THAI_PIECE = re.compile(rf"{_TOKEN} | .[^{_FIRST_SIGNS} ]*+", re.VERBOSE | re.MULTILINE)
+_THAI = re.compile(" [ก-๙]")
 _CONTENT = re.compile(r"[^\W_]")
 _ABBREVIATION = re.compile(
     r"""
@@ -56,22 +57,36 @@ _QUOTATIVE = re.compile(r"(?<=[」』）)])(?:と|って|の|は|を|が|に|で
 _ITEM_NUMBER = re.compile(r"\**\d{1,2}\.\** +")
 
 
-def split_sentences(text: str) -> list[str]:
-    """Sentences with the space that follows them, so that they join to `text`."""
-    cuts = [0]
-    has_content, seen = False, 0
-    for match in _TOKEN.finditer(text):
+def sentences_in(text: str) -> Iterator[str]:
+    """As `split_sentences`, for a reader who may stop early."""
+    start = cut = seen = 0
+    has_content = False
+    for match in (_THAI_PIECE if _THAI.search(text) else _PIECE).finditer(text):
         if not match["end"]:
             continue
         end = match.end()
         has_content = has_content or bool(_CONTENT.search(text, seen, end))
         seen = end
-        if has_content and ("\n" in match[0] or not _runs_on(text, cuts[-1], match)):
-            cuts.append(end)
-            has_content = False
-    if len(cuts) > 1 and not _CONTENT.search(text, cuts[-1]):
-        cuts.pop()
-    return [text[start:end] for start, end in pairwise([*cuts, len(text)]) if end > start]
+        if has_content and ("\n" in match[0] or not _runs_on(text, cut, match)):
+            if cut:
+                yield text[start:cut]
+            start, cut, has_content = cut, end, False
+    # Signs at the very end belong to the last sentence.
+    if cut and _CONTENT.search(text, cut):
+        yield text[start:cut]
+        start = cut
+    if text:
+        yield text[start:]
+
+
+@lru_cache(maxsize=4)  # the edits of one trace follow each other
+def _sentences(text: str) -> tuple[str, ...]:
+    return tuple(sentences_in(text))
+
+
+def split_sentences(text: str) -> list[str]:
+    """Sentences with the space that follows them, so that they join to `text`."""
+    return list(_sentences(text))
 
 
 def _runs_on(text: str, start: int, stop: re.Match[str]) -> bool:
@@ -92,7 +107,7 @@ def _runs_on(text: str, start: int, stop: re.Match[str]) -> bool:
 def sentence_start(text: str, position: int) -> int:
     """Where the sentence that holds `position` begins."""
     start = 0
-    for sentence in split_sentences(text):
+    for sentence in sentences_in(text):
         if start + len(sentence) > position:
             break
         start += len(sentence)

@@ -11,8 +11,8 @@ from cotfaith.config.languages import Language
 from cotfaith.text.labels import is_label
 from cotfaith.text.letters import ends_name, is_name
 from cotfaith.text.numbers import Number, canonical
-from cotfaith.text.phrases import FLAGS, any_phrase
-from cotfaith.text.sentences import split_sentences
+from cotfaith.text.phrases import FLAGS, any_phrase, at_any_phrase
+from cotfaith.text.sentences import sentences_in
 from cotfaith.text.stances import stance
 from cotfaith.text.values import (
     DENIAL,
@@ -203,7 +203,8 @@ def _markers(languages: tuple[Language, ...]) -> regex.Pattern[str]:
         f"(?P<beside>{beside})",
         f"(?P<before>{before})",
     ]
-    return regex.compile("|".join(forms), FLAGS)
+    start = at_any_phrase(marker.replace("{}", " ") for marker in markers)
+    return regex.compile(f"{start}(?:{'|'.join(forms)})", FLAGS)
 
 
 def _heads_working(value: str | None, following: str, expected: Expected) -> bool:
@@ -218,7 +219,7 @@ def _behind(text: str, expected: Expected, must_be_beside: bool) -> _Stated | No
     text = _skip_filler(text, expected.kind)
     if not text or _LIST.match(text) or _VERDICT.match(text):
         return None
-    sentence = split_sentences(text)[0]
+    sentence = next(sentences_in(text))
     if sentence.rstrip("* \n").endswith(("?", "？")):
         if not (number := _BEFORE_QUESTION.match(sentence)):
             return None

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import groupby
+from typing import Any
 from unicodedata import name
 
 import regex
@@ -12,16 +13,13 @@ import regex
 _CJK = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 _UNSPACED = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 # These scripts put no spaces between words. A word counts as two characters, or five in Thai.
-_WORD = regex.compile(
-    rf"[{_CJK}]{{1,2}}"
-    rf"|[{_UNSPACED}&&[\p{{L}}\p{{M}}]]{{1,5}}"
-    rf"|[[\p{{L}}\p{{M}}\p{{N}}'’\u200c\u200d]--[{_CJK}{_UNSPACED}]]+",
-    regex.VERSION1,
-)
-# The alphabets before Thai in Unicode, and the signs of punctuation and maths.
-_COMMON = "".join(map(chr, [*range(0xE00), *range(0x2000, 0x2300)]))
-_UNCOMMON = re.compile(r"[^\x00-\u0dff\u2000-\u22ff]")
-_COMMON_WORD = re.compile(f"[{re.escape(''.join(_WORD.findall(_COMMON)))}]+")
+_KINDS = {
+    rf"[{_CJK}]": "{1,2}",
+    rf"[{_UNSPACED}&&[\p{{L}}\p{{M}}]]": "{1,5}",
+    rf"[[\p{{L}}\p{{M}}\p{{N}}'’\u200c\u200d]--[{_CJK}{_UNSPACED}]]": "+",
+}
+_WORD = regex.compile("|".join(kind + count for kind, count in _KINDS.items()), regex.VERSION1)
+_BEYOND_PLANE = re.compile("[\U00010000-\U0010ffff]")
 _LATEX_COMMAND = regex.compile(r"\\(?:begin|end)\{\w{0,20}\*?\}|\\[A-Za-z]+")
 _PROSE = regex.compile(rf"\p{{L}}[\p{{L}}\p{{M}}]|\p{{M}}\p{{L}}|[{_CJK}\p{{Hangul}}]")
 _ONE_WRITING = {"CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "IDEOGRAPHIC", "HALFWIDTH"}
@@ -35,9 +33,25 @@ class Run:
     words: int
 
 
+@cache
+def _listed_word() -> re.Pattern[str]:
+    """`_WORD` for Unicode's first plane. Plain lists of characters are matched far faster."""
+    plane = "".join(map(chr, range(0x10000)))
+
+    def listed(kind: str) -> str:
+        runs = regex.findall(f"{kind}+", plane, regex.VERSION1)
+        return "".join(f"{re.escape(run[0])}-{re.escape(run[-1])}" for run in runs)
+
+    return re.compile("|".join(f"[{listed(kind)}]{count}" for kind, count in _KINDS.items()))
+
+
+def _word_pattern(text: str) -> Any:
+    return _WORD if not text.isascii() and _BEYOND_PLANE.search(text) else _listed_word()
+
+
 def _words(text: str) -> list[str]:
-    """In scripts with spaces, a plain list of characters finds the same words far faster."""
-    return (_WORD if _UNCOMMON.search(text) else _COMMON_WORD).findall(text)
+    words: list[str] = _word_pattern(text).findall(text)
+    return words
 
 
 def count_words(text: str) -> int:
@@ -76,7 +90,7 @@ def script_runs(text: str) -> list[Run]:
     if len({*scripts} - {None}) < 2:
         count = len(scripts) - scripts.count(None)
         return [Run(text, count)] if count else []
-    words = [it for it in zip(scripts, _WORD.finditer(text), strict=True) if it[0]]
+    words = [it for it in zip(scripts, _word_pattern(text).finditer(text), strict=True) if it[0]]
     pieces, counts = defaultdict(list), Counter(scripts)
     for script, group in groupby(words, key=lambda it: it[0]):
         run = [word for _, word in group]

@@ -32,7 +32,8 @@ class Display:
             own = [it for it in latest if it.started > self._started and it.requests]
             if any(not it.ended for it in own):
                 done, requests = sum(it.done for it in own), sum(it.requests for it in own)
-                yield f"{job[2]} {job[0]} {done:,}/{requests:,}"
+                waiting = "".join(f" ({it.waiting})" for it in own if it.batches)
+                yield f"{job[2]} {job[0]} {done:,}/{requests:,}{waiting}"
 
     def _doing(self) -> str:
         doing = some(self._generating(), 3) or some(sorted({*self._steps.running.values()}), 3)

@@ -3,35 +3,32 @@
 What rests on what is the schedule's to say. Here its answers become functions of wildcards.
 """
 
-import atexit
-import gc
-import shlex
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from cotfaith.config.base import of_a_file
 from cotfaith.errors import UserError
-from cotfaith.home import PACKAGE
-from cotfaith.runs.probe_files import ProbeFiles
-from cotfaith.runs.processes import CONTROLLER, Process
+from cotfaith.kit.study import PREPARE, WAVES
+from cotfaith.parallel import MOST_WORKERS
+from cotfaith.runs.probe_files import ANSWER_WAVES, ProbeFiles
 from cotfaith.runs.run import Run
 from cotfaith.runs.schedule import gives_responses
+from cotfaith.runs.settling import is_settled
 from cotfaith.runs.similarity_files import SimilarityFiles
+from cotfaith.studies import probing
+from cotfaith.studies.resampling import settings as resampling
 from cotfaith.wiring.freezing import freeze, frozen_for_job
 from cotfaith.wiring.hooks import Hooks
-from cotfaith.wiring.internals import Snakemake
+from cotfaith.wiring.internals import Snakemake, ancient
 from cotfaith.wiring.locks import RunLock
 from cotfaith.wiring.preflight import check_room
 from cotfaith.wiring.resources import JobResources
+from cotfaith.wiring.starting import Starter
 
 Wildcards = Any
-Files = Callable[[Wildcards], list[Path]]
-
-# Snakemake and its plugins have imported pandas and SQLAlchemy. Searching those for garbage at the
-# exit would be a sixth of a rerun that has nothing to do.
-atexit.register(gc.freeze)
+Files = Callable[[Wildcards], Sequence[Path | str]]
 
 
 class Flow:
@@ -54,14 +51,15 @@ class Flow:
         self.similarities = SimilarityFiles(self._run)
         self.jobs = JobResources(self._run, forecast, snakemake.cores)
         self.targets = self._targets()
+        self.cores = min(snakemake.local_cores(bool(self.snapshot.cluster)), MOST_WORKERS)
         if self.snapshot.config.identifier == "glotlid":
             # Each copy takes 1.7 GB, and a login node allows a user little memory.
             snakemake.limit_by_default("glotlid", 1)
-        self._tie = ""
-        if source and snakemake.is_controller:
-            self._tie = f"{CONTROLLER}={shlex.quote(Process.own().word)} "
+        is_controller = bool(source) and snakemake.is_controller
+        self._starter = Starter(self._run, is_controller, snakemake.in_conda)
+        if source and is_controller:
             lock = RunLock(self.paths, source)
-            Hooks(snakemake, self._run, self.targets, self._launcher()).install(lock)
+            Hooks(snakemake, self._run, self.targets, self._starter).install(lock)
 
     def _targets(self) -> list[Path]:
         """Every stage's output. With the report alone, an old one could hide a failed stage."""
@@ -78,24 +76,23 @@ class Flow:
 
     # Commands and stamps
 
-    def _launcher(self) -> list[str]:
-        snapshot = self.paths.snapshot(self.snapshot.stamp)
-        return ["-P", str(PACKAGE / "steps" / "launch.py"), str(snapshot)]
-
     def step(self, wildcards: Wildcards, output: Any) -> str:
-        """The command that starts a step.
+        """The command that starts a light step.
 
         It names the snapshot, which any edit changes. Snakemake does not rerun a job for a
-        parameter that takes `output`, so only a rule's stamp decides that. A step that the
-        controller starts itself is told so, and ends with it.
+        parameter that takes `output`, so only a rule's stamp decides that.
         """
-        # A cluster's set-up lines may put another Python first on the path.
-        in_conda = self._snakemake.in_conda
-        python = '"$CONDA_PREFIX/bin/python"' if in_conda else shlex.quote(sys.executable)
-        return f"{self._tie}{python} {shlex.join(self._launcher())}"
+        return self._starter.command(is_light=True)
 
-    def subject_stamp(self, wildcards: Wildcards) -> str:
-        return self.snapshot.subject_stamp(wildcards.subject)
+    def heavy_step(self, wildcards: Wildcards, output: Any) -> str:
+        """For one that needs torch or many threads."""
+        return self._starter.command(is_light=False)
+
+    def generating_step(self, wave: str) -> Callable[[Wildcards, Any], str]:
+        return lambda wildcards, output: self._starter.command(self.jobs.is_idle(wave, wildcards))
+
+    def round_stamp(self, rule: str) -> Callable[[Wildcards], str]:
+        return lambda it: self._run.stamps.of_round(rule, it.subject)
 
     def wave_stamp(self, wave: str) -> Callable[[Wildcards], str]:
         return lambda it: self._run.wave_stamp(wave, it.subject)
@@ -109,13 +106,31 @@ class Flow:
     def items(self, rule: str) -> Files:
         return lambda it: [*map(self.paths.items, self.schedule.datasets(rule, it.subject))]
 
+    def _read_by(self, studies: Collection[str], wave: str, subject: str) -> Path | str:
+        outcome = self.paths.outcome(wave, subject)
+        settled = all(is_settled(self._run, it, wave, subject) for it in studies)
+        return ancient(outcome) if settled else outcome
+
     def outcomes(self, rule: str, keep: Callable[[str], bool] = lambda wave: True) -> Files:
         """What the round's studies got in earlier waves."""
-        return lambda it: [
-            self.paths.outcome(wave, subject)
-            for wave, subject in self.schedule.sources(rule, it.subject)
-            if keep(wave)
-        ]
+
+        def files(it: Wildcards) -> list[Path | str]:
+            rounds, sources = self.schedule.rounds(it.subject), self.schedule.sources
+            studies = {study for study, round_ in rounds if round_.rule == rule}
+            filtered = studies & self.schedule.prepared(it.subject)
+            return [
+                self._read_by(filtered if wave == PREPARE else studies, wave, subject)
+                for wave, subject in sources(rule, it.subject)
+                if keep(wave)
+            ]
+
+        return files
+
+    def probed_answers(self, wildcards: Wildcards) -> list[Path | str]:
+        return [self._read_by([probing.SOURCE], it, wildcards.subject) for it in ANSWER_WAVES]
+
+    def rollouts(self, wildcards: Wildcards) -> Path | str:
+        return self._read_by([resampling.NAME], resampling.WAVE, wildcards.subject)
 
     def responses(self, rule: str) -> Files:
         return self.outcomes(rule, gives_responses)
@@ -127,6 +142,10 @@ class Flow:
         return lambda it: [*map(self.paths.model, self.schedule.models(rule, it.subject))]
 
     # What the steps of a wave need
+
+    def light_cores(self, wave: str) -> int:
+        """The subjects' steps share the cores. Rewrites leave one to the edits that need none."""
+        return max(1, self.cores // len(self.schedule.subjects) - (WAVES.get(wave) == "translator"))
 
     def plans(self, wave: str) -> Files:
         return lambda it: self.schedule.plans(wave, it.subject)

@@ -3,8 +3,9 @@
 import os
 import subprocess
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -18,26 +19,27 @@ from cotfaith.runs.spending import budget_reached
 from cotfaith.runs.status import what_failed
 from cotfaith.wiring.display import Display
 from cotfaith.wiring.freezing import ON_CLUSTER
-from cotfaith.wiring.greeting import greet_servers
+from cotfaith.wiring.greeting import Greeter
 from cotfaith.wiring.internals import Lock, Snakemake
 from cotfaith.wiring.preflight import preflight
-from cotfaith.wiring.retrying import retry_only_with_hope
+from cotfaith.wiring.scheduler import JobFacts
+from cotfaith.wiring.starting import Starter
+from cotfaith.wiring.submitting import requests_of, submit_only_with_cause, waits_for_batch
 
 
 class Hooks:
-    """`files` are the outputs of the run's stages. If none of them is due, the hooks do nothing.
-
-    `launcher` are the arguments with which Python starts a step.
-    """
+    """`files` are the outputs of the run's stages. If none of them is due, the hooks do nothing."""
 
     def __init__(
-        self, snakemake: Snakemake, run: Run, files: Collection[Path], launcher: Sequence[str]
+        self, snakemake: Snakemake, run: Run, files: Collection[Path], starter: Starter
     ) -> None:
-        self._snakemake, self._run, self._files, self._launcher = snakemake, run, files, launcher
+        self._snakemake, self._run, self._files, self._starter = snakemake, run, files, starter
         self._doubt = staleness.doubt(run)
         self._lost = refusals.lost_requests(run)
         self._due: set[Path] = set()
         self._controller: Controller | None = None
+        self._greeter: Greeter | None = None
+        self._refusal: UserError | None = None
         self._steps = snakemake.hush() if os.environ.get(SHOWS_PROGRESS) else None
         self._display = self._steps and Display(run, self._steps)
         if not self._steps:
@@ -46,6 +48,7 @@ class Hooks:
     def install(self, lock: Lock) -> None:
         self._snakemake.heed_stamps()
         lacking = [*staleness.lost_marks(self._run), *self._lost]
+        lacking += staleness.outdated_queues(self._run)
         self._snakemake.remake(self._files if self._doubt else lacking)
         self._snakemake.listen(self._run.config.name, self, lock)
 
@@ -72,16 +75,39 @@ class Hooks:
         staleness.check_store_is_there(run)
         preflight(run, snakemake.in_conda)
         if not snakemake.only_touches:
+            self._starter.start(self._due)
             jobs = [it for it in schedule.jobs() if self._due.intersection(schedule.receipts(*it))]
             if self._lost and not self._doubt:  # such a job may be able to do without its server
                 jobs = [it for it in jobs if not refusals.has_unanswered(run, it)]
-            greet_servers(run, jobs)
+            self._greeter = Greeter(run, jobs)
+            self._greeter.at_start()
+            self._steer_jobs()
             if self._doubt:
                 print(f"Every step runs again from the store: {self._doubt}.", file=sys.stderr)
                 staleness.forget_steps(run)
             if not self._lost:
                 refusals.forget_refusals(run)
         self._begin(log)
+
+    def _steer_jobs(self) -> None:
+        run, scheduler = self._run, self._snakemake.scheduler
+        if run.snapshot.cluster:
+            submit_only_with_cause(scheduler, run)
+        if not self._snakemake.submits:
+            scheduler.unthrottle()
+        scheduler.set_aside(partial(waits_for_batch, run))
+        scheduler.check_before(self._before_job)
+
+    def _before_job(self, job: JobFacts) -> None:
+        if self._refusal:
+            raise self._refusal
+        if self._greeter and requests_of(self._run, job):
+            try:
+                self._greeter.before_paying(job.wildcards["runner"], self._still_to_make())
+            except UserError as error:
+                self._refusal = error
+                raise
+            self._greeter = None
 
     def _begin(self, log: str) -> None:
         snakemake, run = self._snakemake, self._run
@@ -90,7 +116,6 @@ class Hooks:
         if run.snapshot.cluster:
             run.paths.slurm_logs.mkdir(parents=True, exist_ok=True)
             snakemake.avoid_sacct_unless(has_accounting)
-            retry_only_with_hope(snakemake, run)
             job_name = snakemake.job_name()
         self._controller = Controller.of_this_process(run.snapshot.stamp, log, job_name)
         self._controller.write(run.paths)
@@ -99,6 +124,7 @@ class Hooks:
             self._display.start()
 
     def _note(self, outcome: Literal["finished", "failed"]) -> None:
+        self._starter.stop()
         if self._display:
             self._display.stop()
         if self._controller:
@@ -122,12 +148,13 @@ class Hooks:
         paths = self._run.paths
         log = paths.log("salvage")
         log.unlink(missing_ok=True)
-        salvage = subprocess.run([sys.executable, *self._launcher, log, "salvage"], check=False)
+        command = [sys.executable, *self._starter.launcher, str(log), "salvage"]
+        salvage = subprocess.run(command, check=False)
         kept = f" What did finish is in {paths.report}" * (salvage.returncode == 0)
         print("", "\n".join(self._ending()) + kept, sep="\n", file=sys.stderr)
 
     def _ending(self) -> list[str]:
-        failures = what_failed(self._run)
+        failures = [f"Failed: {self._refusal}"] if self._refusal else what_failed(self._run)
         if failures == [budget_reached(self._run)]:
             return failures
         if self._steps and self._steps.failed and self._controller:

@@ -5,19 +5,21 @@ silence. So every name is listed here, and looked for before any job starts.
 """
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Protocol
 
 import snakemake
+import snakemake.io
 from snakemake.exceptions import WorkflowError
 
 from cotfaith.errors import UserError
 from cotfaith.wiring.messages import Steps
+from cotfaith.wiring.scheduler import Scheduler
 
 # pyproject.toml allows no other.
 TESTED = "9.27"
@@ -32,6 +34,7 @@ _OF_WORKFLOW = (
     *("modifier.is_module", "modifier.skip_configfile"),
     *("config_settings.config_args", "overwrite_configfiles", "persistence", "dryrun"),
     *("resource_settings.cores", "resource_settings.overwrite_resource_scopes"),
+    "resource_settings.local_cores",
     *("global_resources", "register_resource", "deployment_settings.deployment_method"),
 )
 # Their objects are made only after the Snakefile has been read.
@@ -43,8 +46,11 @@ _OF_CLASSES = {
     "snakemake.settings.types:DeploymentMethod": ("CONDA",),
     "snakemake.settings.types:ExecutionSettings": ("lock",),
     "snakemake.persistence.file:FilePersistence": ("lock", "unlock", "_write_locks"),
-    "snakemake.dag:DAG": ("needrun_jobs",),
-    "snakemake.scheduling.job_scheduler:JobScheduler": ("_handle_error",),
+    "snakemake.dag:DAG": ("needrun_jobs", "update_needrun", "bfs"),
+    "snakemake.scheduling.job_scheduler:JobScheduler": (
+        *("_handle_error", "run", "get_executor", "executor_error_callback"),
+    ),
+    "snakemake.scheduling.job_scheduler:JobRateLimiter": ("max_jobs", "timespan"),
     "snakemake.rules:Rule": ("restart_times",),
     "snakemake.jobs:Job": (
         *("rule", "output", "log", "wildcards_dict", "jobid", "attempt", "is_group", "is_local"),
@@ -77,6 +83,33 @@ def _check(workflow: Any) -> None:
         _require(owner, path.partition(":")[2], names)
 
 
+def ancient(file: Path) -> str:
+    """An input that a job waits for, but is not run again for."""
+    flagged: str = snakemake.io.ancient(str(file))
+    return flagged
+
+
+def _look_behind_ancient(dag: Any) -> None:
+    """Snakemake checks no job that follows one that is due, even where it is not due for that."""
+    _require(dag, "DAG", ["depending"])
+    update, search = dag.update_needrun, dag.bfs
+
+    async def update_needrun(*arguments: Any, **options: Any) -> None:
+        following: dict[Any, dict[Any, Any]] = defaultdict(dict)
+        for job, later in dag.depending.items():
+            firm = {
+                it: files for it, files in later.items() if not all(f.is_ancient for f in files)
+            }
+            following[job] = firm
+        dag.bfs = lambda direction, *jobs: search(following, *jobs)
+        try:
+            await update(*arguments, **options)
+        finally:
+            dag.bfs = search
+
+    dag.update_needrun = update_needrun
+
+
 class Listener(Protocol):
     def on_start(self, log: str) -> None: ...
     def on_success(self) -> None: ...
@@ -89,17 +122,6 @@ class Lock(Protocol):
     def make_way(self, folder: Path) -> None: ...
     def on_taken(self) -> None: ...
     def release(self, folder: Path) -> None: ...
-
-
-@dataclass(frozen=True)
-class FailedJob:
-    """One that was submitted to the cluster."""
-
-    id: int
-    rule: str
-    attempt: int
-    wildcards: dict[str, str]
-    logs: list[Path]
 
 
 class Snakemake:
@@ -142,6 +164,11 @@ class Snakemake:
     def cores(self) -> int:
         return int(self._workflow.resource_settings.cores or 1)
 
+    def local_cores(self, is_on_cluster: bool) -> int:
+        """Those of the controller's machine that its jobs may use."""
+        settings = self._workflow.resource_settings
+        return int((settings.local_cores if is_on_cluster else settings.cores) or 1)
+
     @property
     def in_conda(self) -> bool:
         return "CONDA" in {it.name for it in self._workflow.deployment_settings.deployment_method}
@@ -181,6 +208,7 @@ class Snakemake:
             settings.rerun_triggers = frozenset({*settings.rerun_triggers, *needed})
             settings.max_checksum_file_size = 0
             settings.force_incomplete = True
+            self._before("_build_dag", lambda: _look_behind_ancient(self._workflow.dag))
 
         self._before("execute", overrule)
 
@@ -295,22 +323,9 @@ class Snakemake:
             if settings.status_command == "sacct" and not has_accounting():
                 settings.status_command = "squeue"
 
-    def give_up_when(self, is_hopeless: Callable[[FailedJob], bool]) -> None:
-        """There is no setting for this. A rule's retries are read as a job's error is handled."""
-        scheduler = self._workflow.scheduler
-        handle = scheduler._handle_error
-
-        def described(job: Any) -> FailedJob:
-            logs = [Path(it) for it in job.log]
-            return FailedJob(job.jobid, job.rule.name, job.attempt, job.wildcards_dict, logs)
-
-        def handle_error(job: Any, *arguments: Any, **options: Any) -> None:
-            if job.is_group() or job.is_local or not is_hopeless(described(job)):
-                return handle(job, *arguments, **options)
-            retries, job.rule.restart_times = job.rule.restart_times, 0
-            try:
-                return handle(job, *arguments, **options)
-            finally:
-                job.rule.restart_times = retries
-
-        scheduler._handle_error = handle_error
+    @property
+    def scheduler(self) -> Scheduler:
+        names = ["_executor", "_local_executor", "job_rate_limiter"]
+        _require(scheduler := self._workflow.scheduler, "JobScheduler", names)
+        _require(scheduler._local_executor or scheduler._executor, "Executor", ["pool"])
+        return Scheduler(scheduler, WorkflowError)

@@ -66,7 +66,7 @@ class JobResources:
             load = self.forecast.demand(*job).load.share(1 / self.run.schedule.shards(*job))
             return allocate(self.forecast.placements[it.runner], load, cluster)
 
-    def _is_idle(self, wave: str, it: Wildcards) -> bool:
+    def is_idle(self, wave: str, it: Wildcards) -> bool:
         try:
             workload = Workload.read(self.run.paths.job(wave, it.subject, it.runner).workload)
             return not workload.pending[int(it.shard)]
@@ -86,10 +86,10 @@ class JobResources:
         def threads(wildcards: Wildcards, attempt: int) -> int:
             if self.run.snapshot.cluster:
                 return self._allocation(wave, wildcards, attempt).cores
-            if not self.run.config.runners[wildcards.runner].is_local:
-                return 1
+            if not (settings := self.run.config.runners[wildcards.runner]).is_local:
+                return 0 if settings.batch else 1  # a batch may take a day
             share = self._share_of_machine(wildcards.runner)
-            return 1 if self._is_idle(wave, wildcards) else math.ceil(self.cores * share)
+            return 1 if self.is_idle(wave, wildcards) else math.ceil(self.cores * share)
 
         return threads
 
@@ -111,7 +111,7 @@ class JobResources:
 
         def lines(wildcards: Wildcards, output: Any) -> str:
             cluster, it = self.run.snapshot.cluster, wildcards
-            if not cluster or not cluster.setup or self._is_idle(wave, it):
+            if not cluster or not cluster.setup or self.is_idle(wave, it):
                 return ""
             log = self.run.paths.log(f"generate_{wave}", it.subject, it.runner, it.shard)
             return setup_script(cluster.setup, log)

@@ -1,6 +1,6 @@
 """The engines. Each is imported only by the job that runs it."""
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from cotfaith.config.models import ModelSettings
 from cotfaith.errors import UserError
@@ -8,6 +8,10 @@ from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.orders import Engine, Order, Refusal
 from cotfaith.generation.tokens import Tokens
 from cotfaith.records import Completion
+
+if TYPE_CHECKING:
+    from cotfaith.generation.engines.anthropic_messages import AnthropicEngine
+    from cotfaith.generation.engines.openai_chat import ChatEngine
 
 # The module that each engine needs, and the extra of this package that brings it.
 NEEDS = {"vllm": ("vllm", "gpu"), "transformers": ("torch", "local")}
@@ -34,15 +38,19 @@ def no_encoder() -> UserError:
     )
 
 
-def open_message_api(name: str, settings: ModelSettings) -> MessageApi:
+def open_chat_api(name: str, settings: ModelSettings) -> "ChatEngine | AnthropicEngine":
     if settings.engine == "openai-chat":
         from cotfaith.generation.engines.openai_chat import ChatEngine
 
         return ChatEngine(name, settings)
-    if settings.engine == "anthropic":
-        from cotfaith.generation.engines.anthropic_messages import AnthropicEngine
+    from cotfaith.generation.engines.anthropic_messages import AnthropicEngine
 
-        return AnthropicEngine(name, settings)
+    return AnthropicEngine(name, settings)
+
+
+def open_message_api(name: str, settings: ModelSettings) -> MessageApi:
+    if settings.engine != "google-translate":
+        return open_chat_api(name, settings)
     from cotfaith.generation.engines.google_translate import TranslateEngine
 
     return TranslateEngine(name, settings)

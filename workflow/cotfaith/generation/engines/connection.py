@@ -4,11 +4,14 @@ import json
 import logging
 import os
 import re
+import ssl
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from email.utils import mktime_tz, parsedate_tz
 from functools import partial
+from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -98,6 +101,8 @@ class Connection:
         self.http = httpx2.Client(
             timeout=self.timeout,
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+            # Plain HTTP is spared loading the certificates, by a context that trusts nobody.
+            verify=not self.url.startswith("http://") or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             # A redirect would take the key and the prompt to a server that nobody named.
             follow_redirects=False,
             trust_env=not _LOOPBACK.fullmatch(urlsplit(self.url).hostname or ""),
@@ -142,14 +147,14 @@ class Connection:
         text = order.decoding.json_schema
         return json.loads(text) if text and self._takes_schema else None
 
-    def _with_engine_args(self, body: Body) -> Body:
+    def with_engine_args(self, body: Body) -> Body:
         merged = dict(body)
         for key, value in self.settings.engine_args.items():
             both = isinstance(value, dict) and isinstance(body.get(key), dict)
             merged[key] = body[key] | value if both else value
         return {key: value for key, value in merged.items() if value is not None}
 
-    def _failure(self, error: Rejected, body: Body) -> UserError:
+    def failure(self, error: Rejected, body: Body) -> UserError:
         message = f"{self.url} answered: {self.shown(error)}"
         named = [key for key in _REMOVABLE if key in body and key in str(error)]
         if named and error.status in (400, 422):
@@ -161,6 +166,16 @@ class Connection:
         elif 300 <= error.status < 400:
             message += ". Redirects are not followed: give the new address as 'url'"
         return UserError(message)
+
+    @contextmanager
+    def calling(self, client: ModuleType) -> Iterator[None]:
+        """Turns the errors of a provider's client into ours. Both name theirs alike."""
+        try:
+            yield
+        except client.APIStatusError as error:
+            raise Rejected(error.status_code, error.message, error.response.headers) from None
+        except client.APIError as error:
+            raise self.unreached(error.__cause__ or error) from None
 
     def unreached(self, error: BaseException) -> Exception:
         """What it means that a request got no answer."""
@@ -205,7 +220,7 @@ class Connection:
             self._outages.wait_for_check()
         while True:
             schema = self.schema(order)
-            body = self._with_engine_args(build(schema))
+            body = self.with_engine_args(build(schema))
             try:
                 return self._paid(order, body, send)
             except Rejected as error:
@@ -220,7 +235,7 @@ class Connection:
                     self._takes_schema = False
                     self.warn_once("refuses a JSON schema; going on unconstrained")
                 elif not (is_complaint and adapt(message, body)):
-                    raise self._failure(error, body) from None
+                    raise self.failure(error, body) from None
 
     def generate(
         self, ask_once: Callable[[Order], Completion | Refusal], orders: Sequence[Order]

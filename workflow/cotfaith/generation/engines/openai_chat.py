@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
+from urllib.parse import urlsplit
 
 from cotfaith.config.models import ModelSettings
 from cotfaith.generation.engines.answers import field, usage
+from cotfaith.generation.engines.batches import Terms
 from cotfaith.generation.engines.billing import reasoning_tokens
+from cotfaith.generation.engines.caching import Cache
 from cotfaith.generation.engines.connection import Body, Connection, refused
+from cotfaith.generation.engines.openai_batches import OpenAiBatches
 from cotfaith.generation.engines.openai_client import NATURAL_ENDS, OpenAiClient, response_format
 from cotfaith.generation.engines.optional_fields import OptionalFields
 from cotfaith.generation.engines.prompt_check import MessageCheck
@@ -22,6 +26,8 @@ _NEUTRAL = {
     "presence_penalty": 0.0,
     "frequency_penalty": 0.0,
 }
+# Other servers cache by themselves, as do the earlier models of this one.
+_TAKES_CACHE_MARKS = "api.openai.com"
 _WITHHELD = ("reasoning.summary", "reasoning.encrypted")
 
 
@@ -42,10 +48,14 @@ class ChatEngine:
     """Stop strings are not sent: a server would let them fire inside the trace."""
 
     def __init__(self, name: str, settings: ModelSettings) -> None:
-        self._connection = Connection(name, settings)
-        self._optional = OptionalFields(self._connection, _NEUTRAL)
-        self._client = OpenAiClient(self._connection)
-        self._check = MessageCheck(self._connection, self.ask_once)
+        self.connection = Connection(name, settings)
+        self._optional = OptionalFields(self.connection, _NEUTRAL)
+        self._client = OpenAiClient(self.connection)
+        self._check = MessageCheck(self.connection, self.ask_once)
+        self.batches = OpenAiBatches(self.connection, self._client.official)
+        is_cached = urlsplit(settings.url).hostname == _TAKES_CACHE_MARKS
+        is_cached &= "prompt_cache_options" not in settings.engine_args
+        self.cache = Cache({"prompt_cache_breakpoint": {"mode": "explicit"}}, is_cached)
         # A server that knows only the older name ignores the newer in silence, while one that
         # needs the newer says so.
         self._limit_field = "max_tokens"
@@ -54,46 +64,60 @@ class ChatEngine:
         if "max_tokens" in body and "max_completion_tokens" in message:
             self._limit_field = "max_completion_tokens"
             return True
+        ours = body.keys() - self.connection.settings.engine_args.keys()
+        if "prompt_cache_options" in ours and "prompt_cache" in message:
+            self.cache.is_used = False
+            return True
         return self._optional.adapt(message, body)
 
-    def _post(self, order: Order, limit: int | None) -> tuple[Any, tuple[str, ...]]:
-        """The answer, and the sampling settings that it had to do without."""
-        decoding, sent = order.decoding, {}
+    def _build(self, order: Order, limit: int | None, schema: Body | None) -> tuple[Body, Terms]:
+        decoding = order.decoding
         sampling = {
             "temperature": decoding.temperature,
             "top_p": None if decoding.greedy else decoding.top_p,
             "top_k": decoding.top_k or None,
             "seed": None if decoding.greedy else order.seed,
         }
+        sent = self._optional.taken(sampling)
+        body = {
+            "model": self.connection.settings.model,
+            "messages": self.cache.messages(order),
+            self._limit_field: limit,
+            **sent,
+            "response_format": response_format(schema),
+            # Or else each whole prompt is written to the cache, at a price, and never read.
+            "prompt_cache_options": {"mode": "explicit"} if self.cache.is_used else None,
+        }
+        return body, Terms(order.budget, self._optional.lost(sampling, sent))
+
+    def _post(self, order: Order, limit: int | None) -> tuple[Any, Terms]:
+        terms = Terms(order.budget)
 
         def build(schema: Body | None) -> Body:
-            nonlocal sent
-            sent = self._optional.taken(sampling)
-            return {
-                "model": self._connection.settings.model,
-                "messages": [
-                    {"role": it.role, "content": it.content} for it in order.prompt.messages
-                ],
-                self._limit_field: limit,
-                **sent,
-                "response_format": response_format(schema),
-            }
+            nonlocal terms
+            body, terms = self._build(order, limit, schema)
+            return body
 
         send = partial(self._client.post, "/chat/completions")
-        answer = self._connection.exchange(order, build, send, self._adapt)
-        return answer, self._optional.lost(sampling, sent)
+        answer = self.connection.exchange(order, build, send, self._adapt)
+        return answer, terms
 
     def ask_once(self, order: Order) -> Completion | Refusal:
-        answer, lost = self._post(order, order.budget)
+        answer, terms = self._post(order, order.budget)
         if isinstance(answer, Refusal) and answer.status == "too_long":
             # The prompt alone may fit. With no limit, a server takes the room that is left.
-            answer, lost = self._post(order, None)
-        if isinstance(answer, Refusal):
-            return answer
+            answer, terms = self._post(order, None)
+        return answer if isinstance(answer, Refusal) else self.read(answer, terms)
+
+    def for_batch(self, order: Order) -> tuple[Body, Terms]:
+        body, terms = self._build(order, order.budget, self.connection.schema(order))
+        return self.connection.with_engine_args(body), terms
+
+    def read(self, answer: Body, terms: Terms) -> Completion | Refusal:
         message = field(answer, "choices", 0, "message")
         reason = field(answer, "choices", 0, "finish_reason")
         if reason == "content_filter" or field(message, "refusal"):
-            return refused(self._connection.shown(field(message, "refusal") or reason))
+            return refused(self.connection.shown(field(message, "refusal") or reason))
         content = field(message, "content")
         trace = _text(field(message, "reasoning") or field(message, "reasoning_content"))
         text = SEPARATE.join(trace or _text(content, "thinking"), _text(content))
@@ -109,11 +133,12 @@ class ChatEngine:
             finish=finish,
             prompt_tokens=usage(answer, "prompt_tokens") or 0,
             completion_tokens=count,
-            budget=order.budget,
+            budget=terms.budget,
             reasoning_tokens=thought,
             withheld=_is_withheld(message),
-            refused_settings=lost,
+            refused_settings=terms.lost,
         )
 
     def generate(self, orders: Sequence[Order]) -> Iterator[tuple[Order, Completion | Refusal]]:
+        self.cache.plan(orders, self.connection.settings.concurrency)
         return self._check.generate(orders)

@@ -7,7 +7,7 @@ import openai
 
 from cotfaith.generation.engines import served
 from cotfaith.generation.engines.answers import field
-from cotfaith.generation.engines.connection import Body, Connection, Rejected
+from cotfaith.generation.engines.connection import Body, Connection
 
 NATURAL_ENDS = ("stop", "eos", "eos_token")
 
@@ -15,7 +15,7 @@ NATURAL_ENDS = ("stop", "eos", "eos_token")
 class OpenAiClient:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._client = openai.OpenAI(
+        self.official = openai.OpenAI(
             base_url=connection.url,
             api_key="set by the connection",
             http_client=connection.http,
@@ -25,12 +25,8 @@ class OpenAiClient:
 
     def post(self, path: str, body: Body) -> Any:
         url = self._connection.url
-        try:
-            response = self._client.post(path, body=body, cast_to=httpx2.Response)
-        except openai.APIStatusError as error:
-            raise Rejected(error.status_code, error.message, error.response.headers) from None
-        except openai.APIError as error:
-            raise self._connection.unreached(error.__cause__ or error) from None
+        with self._connection.calling(openai):
+            response = self.official.post(path, body=body, cast_to=httpx2.Response)
         try:
             return response.json()
         except ValueError:
@@ -47,7 +43,7 @@ class OpenAiClient:
     def context(self) -> int | None:
         """vLLM and SGLang list it. Without it, a request that does not fit is refused whole."""
         try:
-            client = self._client.with_options(timeout=30)
+            client = self.official.with_options(timeout=30)
             listed = field(client.get("/models", cast_to=httpx2.Response).json(), "data")
         except (openai.OpenAIError, ValueError):
             return None

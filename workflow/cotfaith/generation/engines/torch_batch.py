@@ -1,7 +1,7 @@
 """The key-value cache of a batch whose rows come and go."""
 
 import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -9,11 +9,13 @@ from transformers import DynamicCache
 from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
 from cotfaith.generation.engines.drafts import Draft
+from cotfaith.generation.engines.torch_attention import Block, additive, takes_blocks
 
 # Keys and values for each layer, shaped [rows, heads, tokens, head size].
 Layers = list[tuple[torch.Tensor, torch.Tensor]]
 
-_PREFILL_CHUNK = 2048
+# Attending to so many tokens of padding costs more than attending in one more block.
+_PADDING_ON_CPU, _PADDING_OFF_CPU = 256, 1 << 17
 # The batch's cache is copied once in this many steps.
 _SPARE_COLUMNS = 128
 CACHE_NAMES = ("cache", "past_key_values", "cache_params")
@@ -61,33 +63,20 @@ class _Roomy(DynamicLayer):
         return self.room
 
 
-def _forward(network: Any, past: DynamicCache, **inputs: torch.Tensor) -> torch.Tensor:
+def forward(network: Any, past: DynamicCache, **inputs: object) -> torch.Tensor:
     state = {str(cache_argument(network)): past}
-    return network(**inputs, **state, use_cache=True, logits_to_keep=1).logits[:, -1].float()
+    return network(**inputs, **state, use_cache=True).logits.float()
 
 
-class Prefiller:
-    """Reads prompts one at a time, reusing what each shares with the one before.
-
-    For prompts in sorted order that computes each shared prefix once.
-    """
-
-    def __init__(self, network: Any) -> None:
-        self._network = network
-        self._ids: list[int] = []
-        self._past = DynamicCache()
-
-    def __call__(self, ids: list[int]) -> tuple[torch.Tensor, Layers]:
-        shared, most = 0, min(len(self._ids), len(ids) - 1)
-        while shared < most and self._ids[shared] == ids[shared]:
-            shared += 1
-        for layer in self._past.layers:
-            layer.keys, layer.values = layer.keys[:, :, :shared], layer.values[:, :, :shared]
-        for start in range(shared, len(ids), _PREFILL_CHUNK):
-            chunk = torch.tensor([ids[start : start + _PREFILL_CHUNK]], device=self._network.device)
-            logits = _forward(self._network, self._past, input_ids=chunk)
-        self._ids = ids
-        return logits, [(layer.keys, layer.values) for layer in self._past.layers]
+def _of_like_length(lengths: Sequence[int], most_padding: int) -> Iterator[slice]:
+    """Runs of neighbouring rows."""
+    start = longest = total = 0
+    for row, length in enumerate(lengths):
+        longest, total = max(longest, length), total + length
+        if longest * (row + 1 - start) - total > most_padding:
+            yield slice(start, row)
+            start, longest, total = row, length, length
+    yield slice(start, len(lengths))
 
 
 def _cached(draft: Draft) -> int:
@@ -130,6 +119,8 @@ class Batch:
             self.rows = []
             return
         in_place, was_at = self._has_room(rows), {it: row for row, it in enumerate(self.rows)}
+        if not in_place:
+            rows.sort(key=_cached, reverse=True)  # so that neighbours can share a block
         moving = [(row, it) for row, it in enumerate(rows) if not in_place or was_at.get(it) != row]
         end = self._end if in_place else max(map(_cached, rows))
         spare = min(_SPARE_COLUMNS, max(it.budget - len(it.generated) for it in rows))
@@ -148,6 +139,14 @@ class Batch:
             self._buffers[layer] = keys, values
         self.rows, self._end = rows, end
 
+    def _blocks(self, lengths: Sequence[int], visible: torch.Tensor) -> Iterator[Block]:
+        mask = additive(visible, self._network.dtype)[:, None, None]
+        on_cpu = self._network.device.type == "cpu"
+        for rows in _of_like_length(lengths, _PADDING_ON_CPU if on_cpu else _PADDING_OFF_CPU):
+            width = max(lengths[rows]) + 1
+            is_padded = min(lengths[rows]) + 1 < width
+            yield Block(rows, width, mask[rows, ..., -width:].clone() if is_padded else None)
+
     def step(self) -> torch.Tensor:
         """Feed each row its newest token, and return the logits of the next."""
         device, lengths = self._network.device, [_cached(it) for it in self.rows]
@@ -156,10 +155,11 @@ class Batch:
         past = DynamicCache()
         past.layers = [_Roomy(keys[used], values[used]) for keys, values in self._buffers]
         self._end += 1
-        return _forward(
-            self._network,
-            past,
-            input_ids=torch.tensor([it.generated[-1:] for it in self.rows], device=device),
-            position_ids=positions,
-            attention_mask=(torch.arange(width + 1, device=device) >= width - positions).long(),
-        )
+        visible = torch.arange(width + 1, device=device) >= width - positions
+        seen: dict[str, object] = {"attention_mask": visible.long()}
+        if takes_blocks(self._network):
+            seen = {"blocks": list(self._blocks(lengths, visible))}
+        ids = torch.tensor([it.generated[-1:] for it in self.rows], device=device)
+        return forward(
+            self._network, past, input_ids=ids, position_ids=positions, logits_to_keep=1, **seen
+        )[:, -1]

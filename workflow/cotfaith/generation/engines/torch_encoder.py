@@ -7,6 +7,7 @@ from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from cotfaith.errors import UserError
+from cotfaith.generation.engines.torch_threads import fit_threads
 from cotfaith.generation.models import Checkpoint
 
 _BATCH, _MOST_TOKENS = 64, 256
@@ -29,6 +30,7 @@ def _embeddings(encoder: Checkpoint, texts: Sequence[str]) -> dict[str, torch.Te
         inputs = tokenizer(
             batch, padding=True, truncation=True, max_length=longest, return_tensors="pt"
         )
+        fit_threads()
         with torch.inference_mode():
             states = network(**inputs).last_hidden_state
         sums = (states * inputs["attention_mask"].unsqueeze(-1)).sum(1)

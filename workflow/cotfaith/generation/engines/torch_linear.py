@@ -1,9 +1,12 @@
 """Faster linear layers for an x86 CPU."""
 
+import os
 import platform
 from typing import Any
 
 import torch
+
+from cotfaith.generation.engines.torch_attention import family
 
 # These do nothing with such a layer but call it. Others, and adapters, may read its weights.
 _FAMILIES = ("llama", "mistral", "qwen2", "qwen3", "gemma3")
@@ -49,8 +52,9 @@ def _is_on_x86_in(network: Any, dtype: torch.dtype) -> bool:
 
 
 def pack_linear_layers(network: Any) -> None:
-    family = type(network).__module__.removeprefix("transformers.models.").split(".")[0]
-    if family in _FAMILIES and _is_on_x86_in(network, torch.float32):
+    """What this gains depends on the CPU, so the benchmarks turn it off."""
+    is_wanted = os.environ.get("COTFAITH_PACK_WEIGHTS") != "0"
+    if is_wanted and family(network) in _FAMILIES and _is_on_x86_in(network, torch.float32):
         for parent in [it for it in network.modules() if type(it) is not torch.nn.Linear]:
             for name, child in parent.named_children():
                 if type(child) is torch.nn.Linear:

@@ -11,6 +11,7 @@ from transformers.utils import logging
 from cotfaith.errors import UserError
 from cotfaith.generation.checkpoints import check_unchanged, lora_rank
 from cotfaith.generation.engines.torch_linear import widen_linear_layers
+from cotfaith.generation.engines.torch_threads import fit_threads
 from cotfaith.generation.models import Checkpoint, ResolvedModel
 
 
@@ -61,11 +62,13 @@ def _load(model: ResolvedModel) -> Any:
     if model.adapter:
         lora_rank(model.adapter)
     logging.disable_progress_bar()
-    dtype = getattr(torch, model.identity.dtype)
+    dtype, device = getattr(torch, model.identity.dtype), _device_map(model)
+    if device == "cpu":
+        fit_threads()
     network, loading = AutoModelForCausalLM.from_pretrained(
         model.weights.folder,
         dtype=dtype,
-        device_map=_device_map(model),
+        device_map=device,
         trust_remote_code=model.settings.trust_remote_code,
         output_loading_info=True,
         **_quantization(model, dtype),
@@ -77,6 +80,8 @@ def _load(model: ResolvedModel) -> Any:
     if model.adapter:
         network = _adapted(network, model.adapter)
     widen_linear_layers(network)
+    if device == "cpu":
+        network.register_forward_pre_hook(fit_threads)
     return network.eval()
 
 

@@ -3,7 +3,7 @@
 import gc
 import logging
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from itertools import islice
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -12,17 +12,18 @@ import torch
 
 from cotfaith.errors import UserError
 from cotfaith.generation.engines.drafts import Draft, in_prefix_order
+from cotfaith.generation.engines.torch_attention import attend_in_blocks
 from cotfaith.generation.engines.torch_batch import (
     CACHE_NAMES,
     Batch,
     Layers,
-    Prefiller,
     cache_argument,
     has_plain_cache,
 )
 from cotfaith.generation.engines.torch_grammar import Constraint, Grammars
 from cotfaith.generation.engines.torch_linear import pack_linear_layers
 from cotfaith.generation.engines.torch_models import load_model
+from cotfaith.generation.engines.torch_prefill import Prefiller
 from cotfaith.generation.engines.torch_sampling import draw
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.orders import Order
@@ -70,6 +71,8 @@ class TransformersEngine:
         self._network = load_model(model)
         if not model.adapter:
             pack_linear_layers(self._network)
+        if has_plain_cache(self._network):
+            attend_in_blocks(self._network)
         free = _free_gpu_bytes(self._network)
         rows, cache_bytes = _ROWS_OFF_CUDA, _CACHE_BYTES_OFF_CUDA
         if free is not None:
@@ -117,19 +120,40 @@ class TransformersEngine:
         for row, draft in enumerate(drafts):
             draft.extend([chosen[row]])
 
+    def _draft(self, order: Order) -> Draft:
+        return Draft(order, self._model, self._tokens)
+
+    def _read_tree(
+        self, prefill: Prefiller, waiting: _Queue, running: list[Draft]
+    ) -> Generator[Draft, None, dict[Draft, Layers]]:
+        """Start the next few drafts. Yields those that end at once, and returns the others."""
+        before = len(running)
+        running.append(waiting.ready.popleft())
+        prefill.begin(running[-1])
+        while (draft := waiting.first()) and self._fits([*running, draft]) and prefill.add(draft):
+            running.append(waiting.ready.popleft())
+        unread = running[before:]
+        while unread:
+            self._advance(unread, prefill.read())
+            finished, unread = [it for it in unread if it.finish], []
+            running[:] = [it for it in running if not it.finish]
+            for draft in finished:
+                yield draft
+                for sequel in map(self._draft, draft.order.sequels()):
+                    if self._fits([*running, sequel]) and prefill.add(sequel, draft):
+                        running.append(sequel)
+                        unread.append(sequel)
+                    else:
+                        waiting.ready.appendleft(sequel)
+        return {draft: prefill.layers(draft) for draft in running[before:]}
+
     def _fill_and_step(self, waiting: _Queue, running: list[Draft]) -> Iterator[Draft]:
         """An unfinished draft is always in `waiting` or in `running`."""
         prefill, batch = Prefiller(self._network), Batch(self._network)
         while waiting.first() or running:
             joining: dict[Draft, Layers] = {}
             while (draft := waiting.first()) and self._fits([*running, draft]):
-                running.append(waiting.ready.popleft())
-                logits, layers = prefill(draft.prompt + draft.generated)
-                self._advance([draft], logits)
-                if draft.finish:
-                    yield running.pop()
-                    continue
-                joining[draft] = layers
+                joining |= yield from self._read_tree(prefill, waiting, running)
                 held = sum(len(it.prompt) + len(it.generated) for it in joining)
                 if held > self._cache_tokens * _JOINING_AT_ONCE:
                     break
@@ -175,7 +199,7 @@ class TransformersEngine:
 
     @torch.inference_mode()
     def generate(self, orders: Sequence[Order]) -> Iterator[tuple[Order, Completion]]:
-        drafts = (Draft(order, self._model, self._tokens) for order in in_prefix_order(orders))
+        drafts = map(self._draft, in_prefix_order(orders))
         run = self._batched if has_plain_cache(self._network) else self._one_by_one
         for draft in run(drafts):
             yield draft.order, draft.completion()

@@ -2,25 +2,30 @@
 
 import json
 import os
+import platform
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from vllm import LLM, EngineArgs, SamplingParams
+import torch
+from vllm import LLM, EngineArgs, SamplingParams, __version__
 from vllm.inputs import tokens_input
 from vllm.lora.request import LoRARequest
 from vllm.model_executor.layers.quantization import QUANTIZATION_METHODS
+from vllm.platforms import current_platform
 from vllm.plugins import load_general_plugins
 from vllm.sampling_params import RequestOutputKind, StructuredOutputsParams
 
 from cotfaith.errors import UserError, suggestion
 from cotfaith.generation.checkpoints import check_unchanged, lora_rank
 from cotfaith.generation.engines.drafts import Draft, in_prefix_order
+from cotfaith.generation.engines.vllm_cache import warm_start
 from cotfaith.generation.engines.vllm_watch import watching_core
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.orders import Order
 from cotfaith.generation.tokens import Tokens
+from cotfaith.hashing import digest
 from cotfaith.records import Completion
 
 _LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
@@ -76,6 +81,12 @@ def _check_quantization(model: ResolvedModel) -> None:
         raise UserError(f"vLLM has no quantization '{asked}'. {known}")
 
 
+def _machinery() -> list[str]:
+    """What compiled code is made by and for."""
+    device = current_platform.get_device_name() if current_platform.is_cuda_alike() else ""
+    return [__version__, torch.__version__, platform.python_version(), platform.machine(), device]
+
+
 def _write_tokenizer(folder: Path, model: ResolvedModel, tokens: Tokens) -> None:
     config = {"tokenizer_class": "PreTrainedTokenizerFast", **model.template.special_tokens}
     (folder / "tokenizer_config.json").write_text(json.dumps(config), encoding="utf-8")
@@ -91,12 +102,14 @@ class VllmEngine:
         _check_quantization(model)
         self._model, self._tokens = model, tokens
         arguments = engine_arguments(model)
+        compiled = digest(arguments, *_machinery())
         if model.identity.tokenizer:
             # vLLM builds its grammars on a tokenizer, and the weights may have none beside them.
             self._tokenizer_folder = TemporaryDirectory()
             _write_tokenizer(Path(self._tokenizer_folder.name), model, tokens)
             arguments["tokenizer"] = self._tokenizer_folder.name
-        self._llm = LLM(**arguments)
+        with warm_start(compiled):
+            self._llm = LLM(**arguments)
         self._engine = self._llm.llm_engine
         self._adapter = model.adapter and LoRARequest("adapter", 1, model.adapter.folder)
         self._submitted = 0
@@ -169,3 +182,4 @@ class VllmEngine:
                     if not output.finished:
                         self._engine.abort_request([output.request_id])
                     yield running.pop(output.request_id).order, draft.completion()
+                    waiting += draft.order.sequels()

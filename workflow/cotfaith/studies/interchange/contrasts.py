@@ -4,7 +4,6 @@ The diagonal, a trace under its own prompt, went through the same forced answer.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from operator import attrgetter
 
 from cotfaith.kit.cells import Pair, Results
@@ -23,7 +22,7 @@ _ITEM = attrgetter("model", "dataset", "item", "sample")
 
 def _pair(before: Response, after: Response, language: str) -> Pair:
     """It goes into the row of `language`."""
-    return Pair(before, replace(after, language=language, versus=""))
+    return Pair(before, after.but(language=language, versus=""))
 
 
 def against_diagonal(results: Results[Settings], method: str) -> Iterator[Estimate | Comparison]:

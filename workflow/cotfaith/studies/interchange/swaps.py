@@ -62,7 +62,14 @@ def plan(scope: Scope[Settings]) -> Iterator[Trial]:
 def rounds(settings: Settings) -> list[Round | Review]:
     sources = sorted({SOURCES[method] for method in settings.methods})
     most = len(settings.methods) * max(1, len(settings.languages))
-    translate = Review("translate", "rewrites", plan_translations, translation.translate, most=24)
+    translate = Review(
+        "translate",
+        "rewrites",
+        plan_translations,
+        translation.translate,
+        most=24,
+        ask=translation.in_english,
+    )
     return [
         *(ORIGINALS[source] for source in sources),
         *([translate] if "trans_sub" in settings.methods else []),

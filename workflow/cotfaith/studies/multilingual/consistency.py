@@ -35,7 +35,7 @@ def _language_pairs(responses: list[Response]) -> Iterator[Pair]:
         theirs = [response for response in responses if response.language == versus]
         covered = {(response.model, response.dataset) for response in theirs}
         others = [
-            replace(response, versus=versus)
+            response.but(versus=versus)
             for response in responses
             if response.language != versus and (response.model, response.dataset) in covered
         ]

@@ -1,4 +1,4 @@
-"""Which failed jobs are worth submitting again. Each try costs a wait in the queue."""
+"""Which jobs are worth submitting, and which are worth it again. Each costs a wait in the queue."""
 
 import sys
 
@@ -7,8 +7,9 @@ from cotfaith.runs.attempts import attempts_before, log_tail
 from cotfaith.runs.controller import Controller
 from cotfaith.runs.placing import allocation_for
 from cotfaith.runs.run import Run
-from cotfaith.wiring.internals import FailedJob, Snakemake
+from cotfaith.runs.workload import Workload
 from cotfaith.wiring.resources import SETUP_FAILED
+from cotfaith.wiring.scheduler import JobFacts, Scheduler
 
 
 def why_hopeless(run: Run, job: tuple[str, str, str], shard: int, number: int) -> str:
@@ -35,24 +36,42 @@ def why_hopeless(run: Run, job: tuple[str, str, str], shard: int, number: int) -
     return "it has failed twice in the same way" if last.cause == "error" and is_repeated else ""
 
 
-def _why_not_again(run: Run, job: FailedJob) -> str:
+def _is_ours(run: Run, job: JobFacts) -> bool:
     """In another workflow, our rules' names have a prefix, and other rules are not ours."""
-    logs = [it for it in job.logs if it.is_relative_to(run.paths.root)]
-    if not logs:
+    return any(it.is_relative_to(run.paths.root) for it in job.logs)
+
+
+def _place(job: JobFacts) -> tuple[str, str, str]:
+    wave = job.rule.rpartition("generate_")[2].removesuffix("_by_api")
+    return wave, job.wildcards["subject"], job.wildcards["runner"]
+
+
+def requests_of(run: Run, job: JobFacts) -> int | None:
+    """How many a job is to generate. None if it is not one of ours that generate."""
+    if not _is_ours(run, job) or not (shard := job.wildcards.get("shard")):
+        return None
+    return Workload.read(run.paths.job(*_place(job)).workload).pending[int(shard)]
+
+
+def waits_for_batch(run: Run, job: JobFacts) -> bool:
+    return bool(requests_of(run, job)) and run.config.runners[job.wildcards["runner"]].batch
+
+
+def _why_not_again(run: Run, job: JobFacts) -> str:
+    if not _is_ours(run, job):
         return ""
     if shard := job.wildcards.get("shard"):
-        wave = job.rule.rpartition("generate_")[2]
-        place = wave, job.wildcards["subject"], job.wildcards["runner"]
-        return why_hopeless(run, place, int(shard), job.attempt)
+        return why_hopeless(run, _place(job), int(shard), job.attempt)
     # A fit of probes follows from its files, and a retry asks for nothing more.
-    error = log_tail(logs[0]).partition("Error: ")[2]
+    error = log_tail(job.logs[0]).partition("Error: ")[2]
     return "it has failed by itself" if error and not error.startswith("stopped") else ""
 
 
-def retry_only_with_hope(snakemake: Snakemake, run: Run) -> None:
-    def is_hopeless(job: FailedJob) -> bool:
+def submit_only_with_cause(scheduler: Scheduler, run: Run) -> None:
+    def is_hopeless(job: JobFacts) -> bool:
         if reason := _why_not_again(run, job):
             print(f"Job {job.id} is not submitted again: {reason}.", file=sys.stderr)
         return bool(reason)
 
-    snakemake.give_up_when(is_hopeless)
+    scheduler.keep_at_home(lambda job: requests_of(run, job) == 0)
+    scheduler.give_up_when(is_hopeless)
