@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks.figures import Bench, Figure
 from benchmarks.processes import measured
-from benchmarks.workloads import VLLM, completions, forced_answers, prompt_tokens
+from benchmarks.workloads import VLLM, answered, forced_answers
 
 TRACES = 4
 
@@ -26,21 +26,23 @@ def _in_blocks(size: int) -> dict[str, Any]:
 
 def measure(bench: Bench) -> Iterator[Figure]:
     # A GPU's default is 16 tokens. The CPU build's is 128, and it takes no fewer than 32.
-    engines = [
+    engines: list[tuple[str, dict[str, Any], float | None]] = [
         ("transformers", {"engine": "transformers"}, 1.25),
         ("vllm, blocks of 32", _in_blocks(32), 1.25),
-        ("vllm, blocks of 128", _in_blocks(128), None),
     ]
+    if bench.thorough:
+        engines.append(("vllm, blocks of 128", _in_blocks(128), None))
     for number, (name, settings, most) in enumerate(engines):
         job = forced_answers(bench, TRACES, **settings)
-        prompts = prompt_tokens(job)
+        fed = measured(job, "tokens_fed", bench.cores)["fed"]
+        done = answered(job)
+        prompts = [it.tokens for it in done]
         if not number:
             yield Figure(f"Prompts from {TRACES} traces", len(prompts))
             yield Figure("  in all", sum(map(len, prompts)), "tokens")
             yield Figure("  the longest", max(map(len, prompts)), "tokens")
             yield Figure("  their prefix tree", tree_size(prompts), "tokens")
-        fed = measured(job, "tokens_fed", bench.cores)["fed"]
         # Each written token but a reply's last is fed too. Whatever else is fed counts as prompt.
-        computed = fed - sum(it.completion_tokens - 1 for it in completions(job))
+        computed = fed - sum(it.reply.completion_tokens - 1 for it in done)
         yield Figure(f"Computed by {name}", computed, "tokens")
         yield Figure("  over the tree", computed / tree_size(prompts), at_most=most)

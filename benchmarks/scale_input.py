@@ -2,6 +2,7 @@
 
 Thirty items' traces are used again and again. Each copy has its digits exchanged, in the question,
 the trace and the gold answer alike, and names its item, so that no two prompts or traces are equal.
+Sentences without digits do come again, so no step may gain from remembering them across items.
 """
 
 import csv

@@ -10,13 +10,14 @@ from itertools import islice
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
+from unittest.mock import patch
 
 from benchmarks.figures import Bench
+from cotfaith.generation.desk import Reply
 from cotfaith.generation.job import unsettled
 from cotfaith.generation.models import ResolvedModel
 from cotfaith.generation.orders import Order
-from cotfaith.generation.store import Store
-from cotfaith.records import Completion
+from cotfaith.records import Completion, Decoding, Request
 from cotfaith.runs.run import Run
 from cotfaith.runs.snapshot import Snapshot
 from cotfaith.runs.work import Work
@@ -42,6 +43,14 @@ class Job:
     orders: list[Order]
 
 
+@dataclass(frozen=True)
+class Answered:
+    prompt: str
+    tokens: list[int]
+    decoding: Decoding
+    reply: Reply
+
+
 def _rows(path: Path) -> list[dict[str, Any]]:
     content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
     return [json.loads(line) for line in content.splitlines()]
@@ -52,10 +61,15 @@ def _write_items(path: Path, items: Iterable[tuple[str, str]]) -> None:
         csv.writer(file).writerows([("question", "answer"), *items])
 
 
+def this_run() -> Run:
+    """That of the current folder."""
+    return Run(Snapshot.take([Path(CONFIG)]))
+
+
 def _start(model: dict[str, Any], **config: object) -> Run:
     models = {NAME: {"model": MODEL, "dtype": "float32", **model}}
     Path(CONFIG).write_text(json.dumps({"name": "bench", "models": models, **config}))
-    run = Run(Snapshot.take([Path(CONFIG)]))
+    run = this_run()
     for dataset in run.schedule.all_datasets:
         importing.items(run, dataset)
     inputs.model(run, NAME)
@@ -117,11 +131,26 @@ def forced_answers(bench: Bench, count: int, **model: object) -> Job:
 
 def prompt_tokens(job: Job) -> list[list[int]]:
     with chdir(job.folder):
-        tokens = Run(Snapshot.read(job.snapshot)).desk(NAME).tokens
+        tokens = this_run().desk(NAME).tokens
         return [tokens.encode_prompt(order.prompt) for order in job.orders]
 
 
-def completions(job: Job) -> list[Completion]:
-    """What the store holds for the job's orders, once it has run."""
-    index = Store(job.folder / "results" / "store").index(job.model.identity)
-    return [index[order.address][0].load() for order in job.orders]
+def answered(job: Job) -> list[Answered]:
+    """All that a job has generated for, with the requests that its first replies called for."""
+    found = {}
+    with chdir(job.folder):
+        run = this_run()
+        desk = run.desk(NAME)
+        ask = desk.ask
+
+        def noting(request: Request) -> Reply:
+            prompt, reply = desk.renderer.render(request), ask(request)
+            assert isinstance(reply, Reply)
+            tokens = desk.tokens.encode_prompt(prompt)
+            found[prompt, request.decoding] = Answered(prompt.text, tokens, request.decoding, reply)
+            return reply
+
+        work = Work(run, job.wave, NAME, desk)
+        with patch.object(desk, "ask", noting):
+            assert not unsettled(work, work.settle)
+    return list(found.values())
