@@ -14,6 +14,7 @@ for wave in WAVES:
             workload=job.workload,
         log:
             paths.log(f"queue_{wave}", "{subject}", "{runner}"),
+        priority: flow.priority(wave)
         localrule: True
         conda:
             "../envs/analysis.yaml"
@@ -41,6 +42,7 @@ for wave in WAVES:
             paths.benchmark(f"generate_{wave}", "{subject}", "{runner}", "{shard}")
         wildcard_constraints:
             runner=flow.jobs.runners(by_api=False),
+        priority: flow.priority(wave)
         conda:
             flow.jobs.environment
         threads: flow.jobs.threads(wave)
@@ -69,6 +71,7 @@ for wave in WAVES:
             paths.benchmark(f"generate_{wave}", "{subject}", "{runner}", "{shard}")
         wildcard_constraints:
             runner=flow.jobs.runners(by_api=True),
+        priority: flow.priority(wave)
         localrule: True
         conda:
             "../envs/analysis.yaml"
@@ -90,6 +93,7 @@ for wave in WAVES:
             outcome=paths.outcome(wave, "{subject}"),
         log:
             paths.log(f"read_{wave}", "{subject}"),
+        priority: flow.priority(wave)
         localrule: True
         conda:
             "../envs/analysis.yaml"

@@ -16,6 +16,7 @@ for round_ in sorted({*flow.schedule.all_rules} - WRITTEN_OUT):
             plan=paths.plan(round_, "{subject}"),
         log:
             paths.log(round_, "{subject}"),
+        priority: flow.round_priority(round_)
         localrule: True
         conda:
             "../envs/analysis.yaml"

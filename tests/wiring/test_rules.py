@@ -48,6 +48,15 @@ def test_each_plan_waits_for_all_that_the_schedule_names(project):
             }, name
 
 
+def test_the_steps_of_rewrites_go_before_all_others(project):
+    config = configure(project, "truncation", "paraphrase")
+    project.write_config(translator="m")
+    with loaded(project.folder, HOME / "Snakefile", config) as workflow:
+        first = {rule.name for rule in workflow.rules if rule.priority}
+    steps = {"queue_rewrites", "generate_rewrites", "generate_rewrites_by_api", "read_rewrites"}
+    assert first == {"reword", *steps}
+
+
 def test_a_users_round_gets_a_rule_and_generation_is_timed(project):
     (project.folder / "mine.py").write_text(
         "from cotfaith.kit.own_edits import edit\n"

@@ -147,6 +147,14 @@ class Flow:
         """The subjects' steps share the cores. Rewrites leave one to the edits that need none."""
         return max(1, self.cores // len(self.schedule.subjects) - (WAVES.get(wave) == "translator"))
 
+    def priority(self, wave: str) -> int:
+        """Rewrites go first, since they take several steps and the other edits only one."""
+        return int(WAVES.get(wave) == "translator")
+
+    def round_priority(self, rule: str) -> int:
+        rounds = (it for own in self.schedule.subjects for _, it in self.schedule.rounds(own))
+        return max(self.priority(it.wave) for it in rounds if it.rule == rule)
+
     def plans(self, wave: str) -> Files:
         return lambda it: self.schedule.plans(wave, it.subject)
 
