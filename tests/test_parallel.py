@@ -11,8 +11,10 @@ import pytest
 from cotfaith import parallel, record_files
 from cotfaith.errors import UserError
 from cotfaith.parallel import in_parallel
+from cotfaith.report import traces
 from cotfaith.runs import work
 from cotfaith.steps import estimation
+from tests.report.made_up import estimate, report, response
 from tests.support.planted import Reader, planted
 
 WAITS = """
@@ -90,3 +92,19 @@ def test_a_run_gives_the_same_on_one_core_and_on_three(project, monkeypatch):
     assert len(found[0][1]) == 4
     assert found[0][1] == found[1][1]
     pd.testing.assert_frame_equal(found[0][0], found[1][0])
+
+
+def test_a_report_is_the_same_on_one_core_and_on_three(tmp_path, monkeypatch):
+    monkeypatch.setattr(traces, "_PIECE_CHARACTERS", 100)
+    monkeypatch.setattr("cotfaith.report.page.write_figures", lambda *_: None)
+    started, start = [], parallel._start
+    monkeypatch.setattr(parallel, "_start", lambda *it: started.append(1) or start(*it))
+    responses = [response(item, trace=f"Step {item}. " * 20) for item in range(12)]
+    pages = []
+    for cores in "31":
+        monkeypatch.setenv("OMP_NUM_THREADS", cores)
+        shown = [estimate("necessity", "accuracy", 0.5, responses, condition="clean")]
+        pages.append(report(tmp_path, responses, shown).read_text())
+    assert len(started) == 3
+    assert pages[0].count('pieces["') > len(responses)
+    assert pages[0] == pages[1]

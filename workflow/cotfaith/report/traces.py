@@ -21,12 +21,14 @@ from cotfaith.config.tasks import TRUE
 from cotfaith.hashing import digest
 from cotfaith.kit.assistants import step_name, steps_in
 from cotfaith.kit.disagreements import differing, disagreeing
+from cotfaith.parallel import in_parallel
 from cotfaith.record_files import read_records
 from cotfaith.records import Case, Estimate, Verdict, with_choices
 from cotfaith.report.selection import Brief, Selection, select
 from cotfaith.text.free_text import meaning, same_answer
 
 _PIECE_CHARACTERS = 1_500_000
+_PIECES_WORTH_WORKERS = 8
 _LISTED = [
     it for it in Brief._fields if it not in ("parent", "template", "pair", "kind", "aliases")
 ]
@@ -113,10 +115,10 @@ def _steps(sources: Sources, wanted: Collection[str]) -> dict[str, dict[int, str
     return found
 
 
-def _text_pieces(
+def _contents(
     selection: Selection, sources: Sources, verdicts: Mapping[str, Sequence[Verdict]]
-) -> Iterator[tuple[int, str, str]]:
-    """Each with the place of its first response. Equal texts within a piece are stored once."""
+) -> Iterator[tuple[int, object]]:
+    """Of each piece, with the place of its first response. It holds equal texts once."""
     files, ids = sorted(sources.responses.glob("*.parquet")), {it.id for it in selection.briefs}
     found = {id_: (texts, runs) for id_, texts, runs in _texts(files, ids)}
     steps = _steps(sources, {id_ for id_ in ids if any(it.step for it in verdicts.get(id_, ()))})
@@ -140,7 +142,7 @@ def _text_pieces(
                 ]
             )
         if size > _PIECE_CHARACTERS or not found:
-            yield start, *_piece({"texts": list(pool), "rows": rows})
+            yield start, {"texts": list(pool), "rows": rows}
             pool, rows, start, size = {}, [], start + len(rows), 0
 
 
@@ -195,7 +197,8 @@ def pack_traces(sources: Sources, shown: Collection[str], megabytes: float) -> T
         {id_ for id_, given in verdicts.items() if any(it.label == TRUE for it in given)},
         megabytes * 1e6,
     )
-    texts = list(_text_pieces(selection, sources, verdicts))
-    index, script = _piece(_index(selection, verdicts, [(start, name) for start, name, _ in texts]))
-    pieces = {index: script} | {name: script for _, name, script in texts}
-    return Traces(pieces, index, len(selection.briefs), selection.total)
+    contents = dict(_contents(selection, sources, verdicts))
+    texts = list(in_parallel(_piece, [*contents.values()], len(contents) >= _PIECES_WORTH_WORKERS))
+    starts = [(start, name) for start, (name, _) in zip(contents, texts, strict=True)]
+    index, script = _piece(_index(selection, verdicts, starts))
+    return Traces({index: script} | dict(texts), index, len(selection.briefs), selection.total)
