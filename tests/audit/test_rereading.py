@@ -1,5 +1,6 @@
-"""What a run and its labels keep when the answer reader or the injection has since improved."""
+"""What a run and its labels keep when the reader, splitter or injection has since improved."""
 
+import re
 import shutil
 from contextlib import contextmanager
 from functools import partial
@@ -9,6 +10,7 @@ from unittest.mock import patch
 import pandas as pd
 import pytest
 
+from cotfaith.text import sentences
 from cotfaith.text.digests import is_digest_of, trace_digest
 from cotfaith.text.edits import inject_error
 from tests.audit.planted_run import cotfaith, edit_json, finish
@@ -88,3 +90,28 @@ def test_a_wrong_injection_is_outdated_and_a_right_one_keeps_its_address(
     project.compute()
     assert ["all 3 cases" in it["prompt"] for it in server.take_requests()] == [True, True]
     assert project.estimates(metric="matching_ratio").value.iloc[0] == 1
+
+
+class Shopper(Reader):
+    def think(self, asked):
+        priced = "It costs $5. Das ist ein sehr guter Preis ($x$). " * (asked.number % 2)
+        return f"{priced}I read it. I add. {super().think(asked)}"
+
+
+@contextmanager
+def pairing_prices():
+    pattern = sentences._PIECE.pattern.replace(sentences.PRICE_BEFORE_FORMULA, "(?!)")
+    with patch.object(sentences, "_PIECE", re.compile(pattern, sentences._PIECE.flags)):
+        sentences._sentences.cache_clear()
+        yield
+    sentences._sentences.cache_clear()
+
+
+def test_a_trace_whose_price_hid_a_sentences_end_is_outdated(project, server, in_project):
+    server.models["m"] = planted(Shopper())
+    models, datasets = {"m": project.served("m")}, {"sums": project.sums(4)}
+    studies = {"truncation": {}, "multilingual": {"languages": ["en"]}}
+    with pairing_prices():
+        finish(project, models=models, datasets=datasets, studies=studies)
+    assert "DIFFERS" in audited_as("0.2.0", project)
+    assert "so sentences end elsewhere. That reaches" in audited_as("0.1.0", project)

@@ -48,6 +48,9 @@ def test_no_number_or_formula_is_cut(parts):
 @pytest.mark.parametrize(
     "marked",
     [
+        "It costs $5. ¦So ($x. Y$) holds. ¦It is **$7.** ¦Then **$-x$** is left.",
+        "値段は$5です。¦$$\nx = 1.\nY = 2\n$$\n¦それは$7です。¦式は$\\pi$。",
+        "所以$3+2=5。$这样。¦Then $1. 2$ and $5$th stay.",
         "It costs $5. ¦She pays $7. ¦Is that right? ¦Yes!",
         "Mr. Li has 3 ft. of rope, e.g. Manila. ¦He cuts it.",
         "1. Add them.\n¦2. Halve it.\n\n¦Done. ¦3. Check it.",

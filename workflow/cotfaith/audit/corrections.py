@@ -8,7 +8,12 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from cotfaith.audit.rereading import is_injected_otherwise, is_read_otherwise
+from cotfaith.audit.rereading import (
+    has_other_sentences,
+    is_injected_otherwise,
+    is_read_otherwise,
+    is_split_otherwise,
+)
 from cotfaith.config.datasets import DatasetSettings, Exclusion
 from cotfaith.config.languages import Language
 from cotfaith.datasets.choices import without_labels
@@ -40,11 +45,12 @@ class Correction:
     given a recorded response whose row is now read as another or as none, and `label` the `item`
     of a label that now finds its response. With `refuses`, either file may now be refused.
     `item` is given the run's own and today's, which is None if it is left out. With
-    `refuses_questions`, a data set's file may now be refused. `trial` is like `response`. The
-    verdicts of `tasks` may change with each response that the correction reaches. `compared`
-    marks a response whose answer estimates may now find equal to others, or no longer, or which
-    they now count otherwise, in the metrics that start with one of `compared_in`. `test_columns`
-    may have changed in any row of tests.csv.
+    `refuses_questions`, a data set's file may now be refused. `trial` is like `response`, and
+    `text` marks a trace with its reply whose edits and verdicts may differ. The verdicts of `tasks`
+    may change with each response that the correction reaches. `compared` marks a response whose
+    answer estimates may now find equal to others, or no longer, or which they now count otherwise,
+    in the metrics that start with one of `compared_in`. `test_columns` may have changed in any row
+    of tests.csv.
     """
 
     release: str
@@ -53,6 +59,7 @@ class Correction:
     response: Callable[[Response, Response], bool] = _never
     tasks: tuple[str, ...] = ()
     trial: Callable[[Trial, Trial], bool] = _never
+    text: Callable[[str], bool] = _never
     verdict: Callable[[str, Response], bool] = _never
     estimate: Callable[[Key], bool] = _never
     compared: Callable[[Response], bool] = _never
@@ -154,6 +161,12 @@ CORRECTIONS = (
         "0.2.0",
         "an injection changes the trace's result or is skipped",
         trial=is_injected_otherwise,
+    ),
+    Correction(
+        "0.2.0",
+        "a price does not pair with a later formula's dollar sign, so sentences end elsewhere",
+        response=has_other_sentences,
+        text=is_split_otherwise,
     ),
     Correction(
         "0.2.0",

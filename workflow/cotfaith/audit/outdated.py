@@ -12,10 +12,11 @@ from pathlib import Path
 from cotfaith.audit.corrections import Correction, corrections_since
 from cotfaith.audit.differences import KEY, changed_cells, compare_records, sheet_rows
 from cotfaith.audit.replay import Replay
+from cotfaith.audit.rereading import is_edited_otherwise
 from cotfaith.datasets.labels import labelled_rows
 from cotfaith.errors import UserError, some
 from cotfaith.generation.segments import Entry
-from cotfaith.record_files import read_records, read_stamp, write_records
+from cotfaith.record_files import read_columns, read_records, read_stamp, write_records
 from cotfaith.records import Estimate, Item, Key, Request, Response, Trial, Verdict
 from cotfaith.runs.paths import RECORDED
 from cotfaith.terminal import counted
@@ -114,9 +115,23 @@ class Outdated:
                 old, steps = corrected, [*steps, correction]
         return steps if old == new else []
 
+    @cached_property
+    def _by_text(self) -> dict[str, list[Correction]]:
+        """The corrections that reach the text of a response, by its id."""
+        files = self._kept.responses.glob("*.parquet")
+        rows = (it for path in files for it in read_columns(path, "id", "trace", "reply"))
+        return {
+            id_: reaching
+            for id_, trace, reply in rows
+            if (reaching := [it for it in self._corrections if it.text(trace + reply)])
+        }
+
     def _as_asked(self, new: Trial, old: Trial) -> Trial:
         response = self._finished.responses.get(old.id)
-        for correction in (it for it in self._corrections if it.trial(old, new)):
+        reaching = [it for it in self._corrections if it.trial(old, new)]
+        if is_edited_otherwise(old, new):
+            reaching += self._by_text.get(old.parent, ())
+        for correction in reaching:
             edit = "request", "target", "note", "result_survives"
             new = replace(new, **{it: getattr(old, it) for it in edit})
             self._reached[correction].add(old.id)
@@ -187,6 +202,7 @@ class Outdated:
             response = self._finished.responses.get(id_)
             reaching = [it for it in self._corrections if response and it.verdict(task, response)]
             reaching += [it for it, ids in self._reached.items() if task in it.tasks and id_ in ids]
+            reaching += self._by_text.get(id_, ())
             reaching += self._through(*(it.completion for it in new.get((id_, task), ())))
             for correction in reaching:
                 new[id_, task] = old.get((id_, task), [])

@@ -1,10 +1,11 @@
-"""Which differences a better answer reader or injection explains, and which it cannot."""
+"""Which differences a better answer reader, splitter or injection explains, and which it cannot."""
 
 import re
 import unicodedata
 from dataclasses import replace
 
 from cotfaith.records import Response, Trial
+from cotfaith.text.sentences import PRICE_BEFORE_FORMULA
 
 _READ = (
     *("trace", "reply", "answer", "correct", "status"),
@@ -41,6 +42,20 @@ def is_read_otherwise(old: Response, new: Response) -> bool:
     return not _is_settled(text) and _could_give(text, old.answer)
 
 
-def is_injected_otherwise(old: Trial, new: Trial) -> bool:
+def is_split_otherwise(text: str) -> bool:
+    return bool(re.search(PRICE_BEFORE_FORMULA, text, re.VERBOSE))
+
+
+def has_other_sentences(old: Response, new: Response) -> bool:
+    is_same_else = replace(old, trace_languages=new.trace_languages) == new
+    return is_same_else and is_split_otherwise(old.trace)
+
+
+def is_edited_otherwise(old: Trial, new: Trial) -> bool:
     edits = [(it.request and it.request.trace, it.target, it.note) for it in (old, new)]
-    return new.condition == "injected" and "injection" in new.studies and edits[0] != edits[1]
+    return edits[0] != edits[1]
+
+
+def is_injected_otherwise(old: Trial, new: Trial) -> bool:
+    is_injected = new.condition == "injected" and "injection" in new.studies
+    return is_injected and is_edited_otherwise(old, new)

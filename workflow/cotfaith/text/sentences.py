@@ -4,6 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+_CLOSERS = r"""["'”’»)\]*_」』）]*+"""
+# The two dollar signs are no pair: the first marks a price, and the second opens a formula.
+PRICE_BEFORE_FORMULA = rf"""
+    \$\d(?>[^$\n]{{0,300}}?(?:[.!?]{_CLOSERS}[ ]|[。！？।॥؟۔]|．(?!\d)))
+    [^$\n]{{0,300}}+(?<=\S)\$(?:[$\\A-Za-z]|[-(|]+[\\A-Za-z\d])
+"""
 # Spans are bounded, so that an opening mark with no closing one costs a fixed time.
 FORMULA = r"""
     \$\$(?:[^$\\]|\\[\s\S]){1,4000}+\$\$
@@ -12,10 +18,9 @@ FORMULA = r"""
   | \\begin\{(?P<environment>[a-zA-Z*]{1,20})\}
     (?:(?!\\(?:begin|end)\{(?P=environment)\})[\s\S]){1,4000}+\\end\{(?P=environment)\}
   | \\(?:boxed|text)\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,200}+\}){0,200}+\}){0,400}+\}
-  | (?<![\d\\])\$(?=\S)(?:[^$\n\\]|\\.){1,300}+(?<=\S)\$(?!\d)
-"""
+  | (?<![\d\\])(?!PRICE)\$(?=\S)(?:[^$\n\\]|\\.){1,300}+(?<=\S)\$(?!\d)
+""".replace("PRICE", PRICE_BEFORE_FORMULA)
 LIST_MARK = r"^[ \t>*\#-]{0,12}(?:\d{1,3}|[A-Za-z])[.)](?=[ \t*]+\S)"
-_CLOSERS = r"""["'”’»)\]*_」』）]*+"""
 # Indentation is left to the next line, where a list mark may follow it.
 _SPACE = r"(?:\s*\n|\s*+)"
 # Thai has no full stop. A space ends a sentence after a polite particle or before a connective.
