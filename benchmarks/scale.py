@@ -74,7 +74,7 @@ def _memory_in_use() -> Iterator[list[int]]:
         done.set()
 
 
-def figures_at(bench: Bench, items: int, most_gigabytes: float | None) -> list[Figure]:
+def figures_at(bench: Bench, items: int, most_gigabytes: float) -> list[Figure]:
     """The wall time comes first. `scale` and `scale_tenfold` share the run that both need."""
     if (items, bench.cores) not in _measured:
         folder = bench.scratch / str(items)
